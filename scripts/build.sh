@@ -1,0 +1,78 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# build.sh kernel|perf|selftests...: build parts of a tree, and stage them for a guest.
+. "$(dirname "$0")/lib.sh"
+
+[[ $top != *[[:space:]:]* ]] || die "Linux cannot be built under a path with spaces or colons: $top"
+
+# Trees at the same depth share most of their objects through ccache.
+export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-clock/ccache}
+export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1
+export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_USER=rig KBUILD_BUILD_HOST=rig LOCALVERSION=
+cross=
+[[ $debian_arch == "$(dpkg --print-architecture)" ]] || cross=$triplet-
+cc="ccache ${cross}gcc"
+sysroot=$debian/sysroot
+toolchain=("ARCH=$ARCH" "CROSS_COMPILE=$cross" "CC=$cc" "HOSTCC=ccache gcc")
+
+kmake() {
+	make -C "$src" -j "$JOBS" "O=$obj/kernel" "${toolchain[@]}" "$@"
+}
+
+configure() {
+	local fragments=("$scripts"/config/{common,"$ARCH"}.config) lost
+
+	[[ $TREE == stock ]] || fragments+=("$scripts/config/series.config")
+	# The Kconfig files that the series edits decide which options exist.
+	{ cat "${fragments[@]}"; git -C "$src" diff base -- '*Kconfig*'; } >"$obj/config.new"
+	! cmp -s "$obj/config.new" "$obj/config.used" || return 0
+
+	kmake tinyconfig
+	(cd "$obj/kernel" && "$src/scripts/kconfig/merge_config.sh" -m .config "${fragments[@]}")
+	kmake olddefconfig
+	lost=$(grep -h ^CONFIG "${fragments[@]}" | grep -vxFf "$obj/kernel/.config" || true)
+	[[ -z $lost ]] || die "Kconfig did not take: $lost"
+	mv "$obj/config.new" "$obj/config.used"
+}
+
+build_kernel() {
+	configure
+	kmake "${image##*/}" modules
+	cp "$obj/kernel/$image" "$out/Image.part"
+	mv "$out/Image.part" "$out/Image"
+}
+
+build_perf() {
+	local off=(AIO BABELTRACE2 CAPSTONE DEMANGLE JEVENTS JVMTI LIBBABELTRACE LIBBPF LIBCRYPTO
+		LIBDEBUGINFOD LIBDW LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON LIBUNWIND
+		PERF_READ_VDSO32 PERF_READ_VDSOX32 RUST SDT SHELLCHECK SLANG)
+
+	off=("${off[@]/#/NO_}")
+	mkdir -p "$obj/perf"
+	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/$triplet/pkgconfig \
+		make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/perf" "${toolchain[@]}" \
+		"CC=$cc --sysroot=$sysroot" PKG_CONFIG=pkgconf "${off[@]/%/=1}" \
+		"EXTRA_CFLAGS=-O1 -g0" prefix=/usr "$obj/perf/perf"
+	cp "$obj/perf/perf" "$out/perf.part"
+	mv "$out/perf.part" "$out/perf"
+}
+
+# The stock tree has no tests of ours: it runs those of the patched tree.
+build_selftests() {
+	local from=$src dir targets=()
+
+	[[ $TREE != stock ]] || from=$build/$BASE/patched/linux
+	for dir in "$from"/tools/testing/selftests/perf_{clock,period}; do
+		[[ ! -d $dir ]] || targets+=("${dir##*/}")
+	done
+	[[ -d $obj/kernel/usr/include/linux ]] || kmake headers
+	mkdir -p "$obj/selftests"
+	make -C "$from/tools/testing/selftests" -j "$JOBS" "O=$obj/selftests" "${toolchain[@]}" \
+		"TARGETS=${targets[*]}" FORCE_TARGETS=1 "KDIR=$obj/kernel" USERCFLAGS=-Werror \
+		"KHDR_INCLUDES=-isystem $obj/kernel/usr/include" "INSTALL_PATH=$out/kselftest" install
+}
+
+mkdir -p "$out"
+for part; do
+	step "build $part" "build_$part"
+done
