@@ -29,6 +29,7 @@ tests=$TREE
 copy "$scripts/guest" rig
 copy "$top/fixtures" fixtures
 copy "$out/kselftest" kselftest
+copy "$out/demo" demo
 copy "$build/$BASE/$tests/linux/tools/perf/tests/shell" usr/libexec/perf-core/tests/shell
 copy "$build/$BASE/stock/$ARCH/out/perf" opt/stock/perf
 copy "$build/$BASE/$tests/$ARCH/out/perf" opt/patched/perf
@@ -55,7 +56,12 @@ arm64)
 	port=(-device virtio-serial-device -device "virtconsole,chardev=port")
 	;;
 esac
-[[ ${KVM:-0} == 0 ]] || machine+=(-accel kvm -cpu host)
+if [[ ${KVM:-0} == 0 ]]; then
+	# With a thread per CPU, QEMU 7.2 can run a stale copy of patched kernel text.
+	machine+=(-accel "tcg,thread=single")
+else
+	machine+=(-accel kvm -cpu host)
+fi
 read -ra extra <<<"${QEMU_ARGS:-}"
 append+=" quiet panic=-1 oops=panic panic_on_warn=1 kunit.enable=0 ${APPEND:-}"
 command=("$qemu" -nodefaults -display none -no-reboot -m 1G -smp "${CPUS:-2}" "${machine[@]}"
@@ -73,9 +79,9 @@ fail() {
 }
 
 status=0
-timeout --foreground "${TIMEOUT:-600}" "${command[@]}" -serial "file:$console_log" \
+timeout --foreground "${TIMEOUT:-300}" "${command[@]}" -serial "file:$console_log" \
 	-chardev file,id=port,path=/dev/fd/3,append=on "${port[@]}" </dev/null 3>&1 | cat || status=$?
-((status != 124)) || fail "the guest was still running after ${TIMEOUT:-600} s"
+((status != 124)) || fail "the guest was still running after ${TIMEOUT:-300} s"
 ((status == 0)) || fail "QEMU failed"
 ! grep -qE 'WARNING:|BUG:|Kernel panic|INFO: .* (stall|blocked)' "$console_log" ||
 	fail "the kernel warned or crashed"

@@ -23,8 +23,7 @@ configure() {
 	local fragments=("$scripts"/config/{common,"$ARCH"}.config) lost
 
 	[[ $TREE == stock ]] || fragments+=("$scripts/config/series.config")
-	# The Kconfig files that the series edits decide which options exist.
-	{ cat "${fragments[@]}"; git -C "$src" diff base -- '*Kconfig*'; } >"$obj/config.new"
+	cat "${fragments[@]}" >"$obj/config.new"
 	! cmp -s "$obj/config.new" "$obj/config.used" || return 0
 
 	kmake tinyconfig
@@ -42,6 +41,7 @@ build_kernel() {
 	mv "$out/Image.part" "$out/Image"
 }
 
+# Lean and at -O1, for a quick build; DEBUG=1 keeps the assertions.
 build_perf() {
 	local off=(AIO BABELTRACE2 CAPSTONE DEMANGLE JEVENTS JVMTI LIBBABELTRACE LIBBPF LIBCRYPTO
 		LIBDEBUGINFOD LIBDW LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON LIBUNWIND
@@ -52,7 +52,7 @@ build_perf() {
 	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/$triplet/pkgconfig \
 		make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/perf" "${toolchain[@]}" \
 		"CC=$cc --sysroot=$sysroot" PKG_CONFIG=pkgconf "${off[@]/%/=1}" \
-		"EXTRA_CFLAGS=-O1 -g0" prefix=/usr "$obj/perf/perf"
+		DEBUG=1 "EXTRA_CFLAGS=-O1 -gtoggle -Wno-error=maybe-uninitialized" prefix=/usr "$obj/perf/perf"
 	cp "$obj/perf/perf" "$out/perf.part"
 	mv "$out/perf.part" "$out/perf"
 }
@@ -70,6 +70,12 @@ build_selftests() {
 	make -C "$from/tools/testing/selftests" -j "$JOBS" "O=$obj/selftests" "${toolchain[@]}" \
 		"TARGETS=${targets[*]}" FORCE_TARGETS=1 "KDIR=$obj/kernel" USERCFLAGS=-Werror \
 		"KHDR_INCLUDES=-isystem $obj/kernel/usr/include" "INSTALL_PATH=$out/kselftest" install
+}
+
+build_demo() {
+	mkdir -p "$out/demo"
+	$cc "--sysroot=$sysroot" -O1 -Wall -Wextra -Werror -o "$out/demo/server" "$top/demo/server.c"
+	cp "$top/demo/demo.sh" "$out/demo"
 }
 
 mkdir -p "$out"

@@ -12,12 +12,23 @@ die() {
 	exit 1
 }
 
+# user_path PATH: make it absolute. No shell has expanded the ~ of "make KSRC=~/x" in quotes.
+user_path() {
+	realpath -m -- "${1/#\~\//$HOME/}"
+}
+
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scripts=$top/scripts
 build=$top/build
 
 BASE=${BASE:-7.3}
 TREE=${TREE:-patched}
+if [[ ${KSRC:-} ]]; then
+	KSRC=$(user_path "$KSRC")
+	[[ -f $KSRC/Makefile && -f $KSRC/kernel/events/core.c ]] || die "$KSRC is not a Linux source tree"
+	BASE=$(sed -n 's/^VERSION = //p' "$KSRC/Makefile").$(sed -n 's/^PATCHLEVEL = //p' "$KSRC/Makefile")
+	[[ $TREE == stock ]] || TREE=user
+fi
 JOBS=${JOBS:-$(nproc)}
 ARCH=${ARCH:-x86_64}
 case ${ARCH,,} in
@@ -35,7 +46,7 @@ export BASE TREE JOBS ARCH
 
 patches=$top/patches/$BASE
 [[ -f $patches/series ]] ||
-	die "BASE=$BASE is not supported: use one of $(cd "$top/patches" && echo [0-9]*)"
+	die "Linux $BASE is not supported: there are series for $(cd "$top/patches" && echo [0-9]*)"
 
 stock=$build/$BASE/stock/linux	# holds the git objects of every tree
 src=$build/$BASE/$TREE/linux
