@@ -1,22 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# build.sh kernel|perf|selftests...: build parts of a tree, and stage them for a guest.
+# build.sh kernel|perf|selftests|demo|warnings...: build parts of a tree, and stage them for a guest.
 . "$(dirname "$0")/lib.sh"
+. "$scripts/kbuild.sh"
 
-[[ $top != *[[:space:]:]* ]] || die "Linux cannot be built under a path with spaces or colons: $top"
-
-# Trees at the same depth share most of their objects through ccache.
-export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-clock/ccache}
-export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1
-export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_USER=rig KBUILD_BUILD_HOST=rig LOCALVERSION=
-cross=
-[[ $debian_arch == "$(dpkg --print-architecture)" ]] || cross=$triplet-
-cc="ccache ${cross}gcc"
+# A kernel that has not changed comes out the same.
+export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_USER=rig KBUILD_BUILD_HOST=rig
 sysroot=$debian/sysroot
-toolchain=("ARCH=$ARCH" "CROSS_COMPILE=$cross" "CC=$cc" "HOSTCC=ccache gcc")
 
 kmake() {
-	make -C "$src" -j "$JOBS" "O=$obj/kernel" "${toolchain[@]}" "$@"
+	kernel_make "$obj/kernel" "$@"
 }
 
 configure() {
@@ -26,9 +19,7 @@ configure() {
 	cat "${fragments[@]}" >"$obj/config.new"
 	! cmp -s "$obj/config.new" "$obj/config.used" || return 0
 
-	kmake tinyconfig
-	(cd "$obj/kernel" && "$src/scripts/kconfig/merge_config.sh" -m .config "${fragments[@]}")
-	kmake olddefconfig
+	kernel_config "$obj/kernel" "${fragments[@]}"
 	lost=$(grep -h ^CONFIG "${fragments[@]}" | grep -vxFf "$obj/kernel/.config" || true)
 	[[ -z $lost ]] || die "Kconfig did not take: $lost"
 	mv "$obj/config.new" "$obj/config.used"
@@ -52,8 +43,8 @@ build_perf() {
 	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/$triplet/pkgconfig \
 		make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/perf" "${toolchain[@]}" \
 		"CC=$cc --sysroot=$sysroot" PKG_CONFIG=pkgconf "${off[@]/%/=1}" \
-		DEBUG=1 "EXTRA_CFLAGS=-O1 -gtoggle -Wno-error=maybe-uninitialized" prefix=/usr "$obj/perf/perf"
-	cp "$obj/perf/perf" "$out/perf.part"
+		DEBUG=1 "EXTRA_CFLAGS=-O1 -fno-var-tracking -Wno-error=maybe-uninitialized" prefix=/usr "$obj/perf/perf"
+	"${cross}objcopy" --strip-debug "$obj/perf/perf" "$out/perf.part"
 	mv "$out/perf.part" "$out/perf"
 }
 
@@ -70,6 +61,19 @@ build_selftests() {
 	make -C "$from/tools/testing/selftests" -j "$JOBS" "O=$obj/selftests" "${toolchain[@]}" \
 		"TARGETS=${targets[*]}" FORCE_TARGETS=1 "KDIR=$obj/kernel" USERCFLAGS=-Werror \
 		"KHDR_INCLUDES=-isystem $obj/kernel/usr/include" "INSTALL_PATH=$out/kselftest" install
+}
+
+# W=1 and sparse, for the new files. Debian 12's sparse is too old for 7.3.
+build_warnings() {
+	local objects check=()
+
+	mapfile -t objects < <(series_objects)
+	[[ $BASE != 6.12 ]] || check=(C=2 CF=-Wsparse-error)
+	configure
+	kmake prepare
+	kmake "${objects[@]/%.o/.s}" W=1 KCFLAGS=-Werror
+	((!${#check[@]})) || kmake "${objects[@]}" "${check[@]}"
+	(cd "$src" && scripts/kernel-doc -none -Werror "${objects[@]/%.o/.c}" include/linux/{clock_line,perf_clock}.h)
 }
 
 build_demo() {

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_EVENTS_SWEVENT_H
+#define _KERNEL_EVENTS_SWEVENT_H
+
+#include <linux/perf_event.h>
+
+/**
+ * perf_swevent_charge - add a hit to the period of a software event
+ * @hwc: state of a sampling event
+ * @nr: weight of the hit
+ *
+ * The hit that completes a period takes all the weight gathered since the
+ * previous overflow, however many periods that is, and the next period starts
+ * from nothing.
+ *
+ * Context: Interrupts disabled. If a hit from NMI nests, the weight of both
+ * is still handed out only once.
+ * Return: The period of the sample to take, or 0 if none is due.
+ */
+static inline u64 perf_swevent_charge(struct hw_perf_event *hwc, u64 nr)
+{
+	local64_add(nr, &hwc->unsampled);
+	if (local64_add_negative(nr, &hwc->period_left))
+		return 0;
+
+	hwc->last_period = hwc->sample_period;
+	local64_set(&hwc->period_left, -hwc->last_period);
+
+	return local64_xchg(&hwc->unsampled, 0);
+}
+
+#endif /* _KERNEL_EVENTS_SWEVENT_H */

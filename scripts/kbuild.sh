@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# The toolchain, and how the kernel's own build system is called.
+
+[[ $top != *[[:space:]:]* ]] || die "Linux cannot be built under a path with spaces or colons: $top"
+
+# Trees at the same depth share most of their objects through ccache.
+export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-clock/ccache}
+export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1 LOCALVERSION=
+cross=
+[[ $debian_arch == "$(dpkg --print-architecture)" ]] || cross=$triplet-
+cc="ccache ${cross}gcc"
+toolchain=("ARCH=$ARCH" "CROSS_COMPILE=$cross" "CC=$cc" "HOSTCC=ccache gcc")
+
+# kernel_make DIR ARG...: DIR is for the output.
+kernel_make() {
+	make -C "$src" -j "$JOBS" "O=$1" "${toolchain[@]}" "${@:2}"
+}
+
+# kernel_config DIR FRAGMENT...: tinyconfig, plus the fragments.
+kernel_config() {
+	kernel_make "$1" tinyconfig
+	(cd "$1" && "$src/scripts/kconfig/merge_config.sh" -m .config "${@:2}")
+	kernel_make "$1" olddefconfig
+}
+
+# The kernel objects whose source the series creates, or with -a, touches.
+series_objects() {
+	local lines='^+++ b/'
+
+	[[ ${1:-} == -a ]] || lines='^--- /dev/null'
+	series | xargs -d '\n' grep -hA1 -e "$lines" | sed -n '/^+++ b\/tools/d; s|^+++ b/\(.*\)\.c$|\1.o|p' |
+		sort -u
+}

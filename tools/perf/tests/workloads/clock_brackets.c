@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Take page faults between readings of every clock, and log the readings. The
+ * arguments are actions, carried out in turn:
+ *
+ *   faults=N	take N page faults, a pause apart
+ *   pause=MS	set that pause (initially 0)
+ *   sleep=MS	sleep
+ *   run=CMD	run a shell command
+ *   timens=S	run later commands in a time namespace, in which MONOTONIC
+ *		is S seconds ahead and BOOTTIME twice as many
+ *   step=S	add S seconds, which may be negative or a fraction, to the date
+ *   slew=PPM	set the frequency offset of the system clock
+ *
+ * The last two need PERF_TEST_SET_CLOCK=1 in the environment.
+ *
+ * A fault is logged as the pid, the address in hex, and the seconds before and
+ * after it in each of the clocks mono, raw, boot, real and tai. The samples of
+ * "perf record -e page-faults -c 1 -d" can be matched by pid and address.
+ */
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <sys/mman.h>
+#include <sys/timex.h>
+#include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include "../tests.h"
+
+#ifndef CLONE_NEWTIME
+#define CLONE_NEWTIME	0x80
+#endif
+
+/* Far from the other mappings, so that no other fault has the same address. */
+#define FAULT_AREA	0x60000000UL
+
+static const clockid_t clocks[] = {
+	CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_REALTIME, CLOCK_TAI,
+};
+
+#define NR_CLOCKS	((int)ARRAY_SIZE(clocks))
+
+static double pause_ms;
+
+static int do_pause(double ms)
+{
+	pause_ms = ms;
+	return 0;
+}
+
+static int do_sleep(double ms)
+{
+	return usleep(ms * USEC_PER_MSEC);
+}
+
+/* The brackets nest, and clock @inner has the tightest. */
+static void bracket_fault(char *addr, int inner)
+{
+	struct timespec before[NR_CLOCKS], after[NR_CLOCKS];
+
+	for (int i = inner + NR_CLOCKS - 1; i >= inner; i--)
+		clock_gettime(clocks[i % NR_CLOCKS], &before[i % NR_CLOCKS]);
+
+	WRITE_ONCE(*addr, 1);
+
+	for (int i = inner; i < inner + NR_CLOCKS; i++)
+		clock_gettime(clocks[i % NR_CLOCKS], &after[i % NR_CLOCKS]);
+
+	printf("%d %lx", getpid(), (unsigned long)addr);
+	for (int i = 0; i < NR_CLOCKS; i++) {
+		printf(" %lld.%09ld %lld.%09ld", (long long)before[i].tv_sec, before[i].tv_nsec,
+		       (long long)after[i].tv_sec, after[i].tv_nsec);
+	}
+	printf("\n");
+}
+
+static int do_faults(double count)
+{
+	static char *next = (char *)FAULT_AREA;
+	size_t page = sysconf(_SC_PAGESIZE), nr = count;
+	char *area;
+
+	area = mmap(next, nr * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (area == MAP_FAILED)
+		return -1;
+
+	/* This fails only where there are no huge pages to begin with. */
+	madvise(area, nr * page, MADV_NOHUGEPAGE);
+	next = area + nr * page;
+
+	for (size_t i = 0; i < nr; i++) {
+		bracket_fault(area + i * page, i % NR_CLOCKS);
+		if (pause_ms && do_sleep(pause_ms))
+			return -1;
+	}
+	return fflush(stdout);
+}
+
+static int do_timens(double seconds)
+{
+	FILE *fp;
+
+	if (unshare(CLONE_NEWTIME))
+		return -1;
+
+	fp = fopen("/proc/self/timens_offsets", "w");
+	if (!fp)
+		return -1;
+
+	fprintf(fp, "monotonic %.0f 0\nboottime %.0f 0\n", seconds, 2 * seconds);
+	return fclose(fp);
+}
+
+static int adjust_clock(struct timex *tx)
+{
+	const char *allowed = getenv("PERF_TEST_SET_CLOCK");
+
+	if (!allowed || strcmp(allowed, "1")) {
+		fprintf(stderr, "Changing the system clock needs PERF_TEST_SET_CLOCK=1\n");
+		errno = EPERM;
+		return -1;
+	}
+	return adjtimex(tx) < 0 ? -1 : 0;
+}
+
+static int do_step(double seconds)
+{
+	long long us = seconds * USEC_PER_SEC;
+	struct timex tx = {
+		.modes = ADJ_SETOFFSET,
+		.time = { .tv_sec = us / USEC_PER_SEC, .tv_usec = us % USEC_PER_SEC },
+	};
+
+	if (tx.time.tv_usec < 0) {
+		tx.time.tv_usec += USEC_PER_SEC;
+		tx.time.tv_sec--;
+	}
+	return adjust_clock(&tx);
+}
+
+static int do_slew(double ppm)
+{
+	struct timex tx = { .modes = ADJ_FREQUENCY, .freq = ppm * 65536 };
+
+	return adjust_clock(&tx);
+}
+
+static int do_action(const char *arg)
+{
+	static const struct {
+		const char	*prefix;
+		int		(*fn)(double value);
+		double		min, max;
+	} actions[] = {
+		{ "faults=",	do_faults,	1,	1e6 },
+		{ "pause=",	do_pause,	0,	1e6 },
+		{ "sleep=",	do_sleep,	0,	1e6 },
+		{ "timens=",	do_timens,	0,	1e9 },
+		{ "step=",	do_step,	-1e9,	1e9 },
+		{ "slew=",	do_slew,	-500,	500 },
+	};
+
+	if (!strncmp(arg, "run=", 4)) {
+		errno = ECHILD;
+		return system(arg + 4);
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
+		size_t len = strlen(actions[i].prefix);
+		double value;
+		char *end;
+
+		if (strncmp(arg, actions[i].prefix, len))
+			continue;
+
+		value = strtod(arg + len, &end);
+		if (end != arg + len && !*end && value >= actions[i].min && value <= actions[i].max)
+			return actions[i].fn(value);
+	}
+
+	errno = EINVAL;
+	return -1;
+}
+
+static int clock_brackets(int argc, const char **argv)
+{
+	if (!argc)
+		return do_faults(100) ? 1 : 0;
+
+	for (int i = 0; i < argc; i++) {
+		if (do_action(argv[i])) {
+			fprintf(stderr, "Cannot do %s: %m\n", argv[i]);
+			return 1;
+		}
+	}
+	return 0;
+}
+
+DEFINE_WORKLOAD(clock_brackets);

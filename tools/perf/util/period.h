@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_PERIOD_H
+#define __PERF_PERIOD_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <linux/types.h>
+
+struct evsel;
+struct hashmap;
+struct perf_sample;
+union perf_event;
+
+/* The latest sample of each kernel counter. Starts out zeroed. */
+struct period_streams {
+	struct hashmap	*map;
+};
+
+/**
+ * struct period_step - a sample, compared with the previous one of its stream
+ * @time:	when it was taken, or 0 if that was not recorded
+ * @id:		the stream id or event id, or 0 if the file has neither
+ * @gap:	time since the previous sample, or 0 if that is unknown
+ * @old:	the period of the previous sample
+ * @period:	the period of this one
+ * @overflow:	the event took this sample, and was not just read by its group
+ * @changed:	the event is in frequency mode, and @period differs from @old
+ */
+struct period_step {
+	u64	time;
+	u64	id;
+	u64	gap;
+	u64	old;
+	u64	period;
+	bool	overflow;
+	bool	changed;
+};
+
+int period_streams__add(struct period_streams *streams, struct evsel *evsel,
+			union perf_event *event, const struct perf_sample *sample,
+			struct period_step *step);
+void period_streams__exit(struct period_streams *streams);
+size_t period_step__fprintf(const struct period_step *step, FILE *fp);
+
+bool evsel__weights_unknown(const struct evsel *evsel);
+const char *evsel__event_count_str(struct evsel *evsel, u64 sum, char *buf, size_t size);
+
+#endif /* __PERF_PERIOD_H */

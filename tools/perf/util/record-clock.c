@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Find out which clock the events of a recording use, and say so in its header. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <api/fs/fs.h>
+#include <internal/xyarray.h>
+#include <linux/time64.h>
+#include <perf/cpumap.h>
+#include <perf/threadmap.h>
+#include "../perf-sys.h"
+#include "clock-map.h"
+#include "clock-watch.h"
+#include "clockid.h"
+#include "debug.h"
+#include "env.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "header.h"
+#include "record.h"
+#include "record-clock.h"
+#include "session.h"
+
+static bool opens_with_clock(struct evsel *evsel, clockid_t clockid)
+{
+	struct perf_event_attr attr = evsel->core.attr;
+	int fd;
+
+	attr.clockid = clockid;
+	attr.disabled = 1;
+	if (evsel->precise_max)
+		attr.precise_ip = 0;
+
+	fd = sys_perf_event_open(&attr, perf_thread_map__pid(evsel->core.threads, 0),
+				 perf_cpu_map__cpu(evsel->core.cpus, 0).cpu, -1,
+				 PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+/*
+ * Did @evsel fail to open because of its clock? The kernel says only EINVAL, so
+ * try the clock that every event accepts. Preserves errno.
+ */
+bool evsel__refuses_clock(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	bool refuses;
+
+	if (errno != EINVAL || !attr->use_clockid)
+		return false;
+
+	refuses = !opens_with_clock(evsel, attr->clockid) &&
+		  opens_with_clock(evsel, CLOCK_MONOTONIC);
+	errno = EINVAL;
+	return refuses;
+}
+
+/* Return: 1 if the kernel names the clock of event @fd, 0 if not, or a negative errno. */
+static int read_fd_clockid(int fd, clockid_t *clockid)
+{
+	char entry[32], *info, *line;
+	size_t size;
+	int ret;
+
+	snprintf(entry, sizeof(entry), "self/fdinfo/%d", fd);
+	ret = procfs__read_str(entry, &info, &size);
+	if (ret < 0)
+		return ret;
+
+	line = strstr(info, "\nclockid:");
+	ret = line && sscanf(line, " clockid: %d", clockid) == 1;
+	free(info);
+	return ret;
+}
+
+/*
+ * Events that name no clock get the system's default, or the local clock beside
+ * AUX tracing, and that is settled only once they are mapped. A kernel that does
+ * not tell has no default but the local clock.
+ */
+static bool find_default_clock(struct evlist *evlist, clockid_t *clockid)
+{
+	struct evsel *evsel;
+	bool seen = false;
+
+	*clockid = CLOCKID_LOCAL;
+
+	evlist__for_each_entry(evlist, evsel) {
+		struct xyarray *fds = evsel->core.fd;
+
+		for (size_t i = 0; fds && i < fds->entries; i++) {
+			int fd = *(int *)xyarray__entry(fds, i / fds->max_y, i % fds->max_y);
+			clockid_t id = CLOCKID_LOCAL;
+			int ret = fd < 0 ? 0 : read_fd_clockid(fd, &id);
+
+			if (ret < 0) {
+				pr_warning("WARNING: Cannot read the clock of '%s' from /proc/self/fdinfo. Choose one with -k to be able to convert times.\n",
+					   evsel__name(evsel));
+				return false;
+			}
+			if (!ret)
+				continue;
+
+			if (seen && id != *clockid) {
+				pr_warning("WARNING: The events use both the %s and the %s clock, so their times cannot be compared. Choose one with -k.\n",
+					   clockid_name(*clockid), clockid_name(id));
+				return false;
+			}
+			*clockid = id;
+			seen = true;
+		}
+	}
+	return true;
+}
+
+/*
+ * Readers look for the clock in the attributes, and take one that names none
+ * for the local clock, whatever the default of the recording system was.
+ */
+static void label_events(struct evlist *evlist, clockid_t clockid)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		evsel->core.attr.use_clockid = clockid != CLOCKID_LOCAL;
+		evsel->core.attr.clockid = clockid != CLOCKID_LOCAL ? clockid : 0;
+	}
+}
+
+/* The local clock states no resolution, but counts nanoseconds. */
+static u64 clock_resolution(clockid_t clockid)
+{
+	struct timespec res;
+
+	if (clockid == CLOCKID_LOCAL)
+		return 1;
+
+	return clock_getres(clockid, &res) ? 0 : (u64)res.tv_sec * NSEC_PER_SEC + res.tv_nsec;
+}
+
+/**
+ * record_clock__start - Name the clock of a recording and start taking snapshots
+ * @session:	A session whose events are open and mapped, and will not be reopened
+ * @opts:	The options they were opened with
+ *
+ * The recording is of use without either, so failure is only worth a warning.
+ *
+ * Return: the watch to collect into the session's clock map, or NULL.
+ */
+struct clock_watch *record_clock__start(struct perf_session *session,
+					const struct record_opts *opts)
+{
+	struct perf_env *env = &session->header.env;
+	clockid_t clockid = opts->clockid;
+	struct clock_watch *watch;
+
+	perf_header__clear_feat(&session->header, HEADER_CLOCKID);
+	perf_header__clear_feat(&session->header, HEADER_CLOCK_DATA);
+
+	if (!opts->use_clockid && !find_default_clock(session->evlist, &clockid))
+		return NULL;
+
+	label_events(session->evlist, clockid);
+
+	env->clock.clockid_res_ns = clock_resolution(clockid);
+	if (env->clock.clockid_res_ns)
+		perf_header__set_feat(&session->header, HEADER_CLOCKID);
+
+	env->clock.map = clock_map__new(clockid);
+	watch = env->clock.map ? clock_watch__start(clockid) : NULL;
+	if (!watch) {
+		pr_warning("WARNING: Cannot take snapshots of the %s clock, so its times cannot be converted: %m\n",
+			   clockid_name(clockid));
+		return NULL;
+	}
+
+	clock_watch__collect(watch, env->clock.map, /*fresh=*/false);
+	env->clock.enabled = env->clock.map->nr;
+	perf_header__set_feat(&session->header, HEADER_CLOCK_DATA);
+	return watch;
+}
+
+/*
+ * Drop the snapshots that only the file just finished needed. The rings already
+ * hold samples for the next, so keep a margin.
+ */
+void record_clock__next_file(struct perf_session *session)
+{
+	struct clock_map *map = session->header.env.clock.map;
+	u32 first;
+	u64 now;
+
+	if (!map || !map->nr)
+		return;
+
+	first = map->nr - 1;
+	now = map->snapshots[first].clock[SNAPSHOT_MONO];
+	while (first && now - map->snapshots[first].clock[SNAPSHOT_MONO] < NSEC_PER_SEC)
+		first--;
+
+	clock_map__forget(map, first);
+}

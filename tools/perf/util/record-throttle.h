@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_RECORD_THROTTLE_H
+#define __PERF_RECORD_THROTTLE_H
+
+#include <linux/types.h>
+
+#include "mutex.h"
+#include "throttle.h"
+
+struct evlist;
+struct perf_mmap;
+
+/**
+ * struct throttle_watch - throttling during a recording
+ * @lock:	guards @throttles
+ * @throttles:	the records seen so far
+ * @start:	when the recording began
+ */
+struct throttle_watch {
+	struct mutex		lock;	/* for --threads */
+	struct throttles	throttles;
+	u64			start;
+};
+
+void throttle_watch__init(struct throttle_watch *watch);
+int throttle_watch__scan(struct throttle_watch *watch, struct evlist *evlist,
+			 const struct perf_mmap *map);
+void throttle_watch__warn(struct throttle_watch *watch, struct evlist *evlist);
+void throttle_watch__exit(struct throttle_watch *watch);
+
+#endif /* __PERF_RECORD_THROTTLE_H */
