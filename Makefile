@@ -3,6 +3,7 @@
 # Targets
 #   demo          record a program in a patched guest, and match samples to its log
 #   test          run every test in patched guests
+#   test-kernel   only the kernel's, which need no perf to be built
 #   test-stock    run them unpatched: those that claim a fix must fail
 #   test-all      test, for each base and architecture
 #   test-builds   build each patch in turn, and for other architectures and options
@@ -39,8 +40,8 @@ $(foreach name,CMD CONFIG GUESTS KSRC PREFIX, \
 SHELL := /bin/bash
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help demo test test-stock test-all test-builds shell run build lint fuzz docs edit \
-	export apply perf install-perf deb deb-perf dist clean
+.PHONY: help demo test test-kernel test-stock test-all test-builds shell run build lint fuzz \
+	docs edit export apply perf install-perf deb deb-perf dist clean
 
 help:
 	sed -n '3,/^$$/s/^# \?//p' Makefile
@@ -63,6 +64,11 @@ demo: edit
 test: build
 	KSRC= BASE=$$(scripts/base.sh) TREE=stock scripts/build.sh perf
 	set -f; scripts/runtests.py $$GUESTS
+
+test-kernel: edit
+	scripts/userspace.sh
+	scripts/build.sh kernel selftests
+	scripts/runtests.py 'clock*' 'period*'
 
 test-stock: edit
 	scripts/userspace.sh
@@ -87,7 +93,7 @@ run:
 lint docs fuzz: edit
 	scripts/$@.sh
 
-export apply:
+apply export:
 	scripts/$@.sh
 
 perf install-perf deb deb-perf: edit

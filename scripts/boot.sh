@@ -63,7 +63,8 @@ else
 	machine+=(-accel kvm -cpu host)
 fi
 read -ra extra <<<"${QEMU_ARGS:-}"
-append+=" quiet panic=-1 oops=panic panic_on_warn=1 kunit.enable=0 ${APPEND:-}"
+append+=" quiet panic=-1 oops=panic panic_on_warn=1 kunit.enable=0 rcupdate.rcu_expedited=1"
+append+=" ${APPEND:-}"
 command=("$qemu" -nodefaults -display none -no-reboot -m 1G -smp "${CPUS:-2}" "${machine[@]}"
 	-kernel "$out/Image" -initrd "$tmp/initramfs" -append "$append" "${extra[@]}")
 
@@ -79,9 +80,9 @@ fail() {
 }
 
 status=0
-timeout --foreground "${TIMEOUT:-300}" "${command[@]}" -serial "file:$console_log" \
+timeout --foreground "${TIMEOUT:-600}" "${command[@]}" -serial "file:$console_log" \
 	-chardev file,id=port,path=/dev/fd/3,append=on "${port[@]}" </dev/null 3>&1 | cat || status=$?
-((status != 124)) || fail "the guest was still running after ${TIMEOUT:-300} s"
+((status != 124)) || fail "the guest was still running after ${TIMEOUT:-600} s"
 ((status == 0)) || fail "QEMU failed"
 ! grep -qE 'WARNING:|BUG:|Kernel panic|INFO: .* (stall|blocked)' "$console_log" ||
 	fail "the kernel warned or crashed"

@@ -15,7 +15,7 @@ kmake() {
 configure() {
 	local fragments=("$scripts"/config/{common,"$ARCH"}.config) lost
 
-	[[ $TREE == stock ]] || fragments+=("$scripts/config/series.config")
+	[[ $TREE == stock || ${SERIES_CONFIG:-} == 0 ]] || fragments+=("$scripts/config/series.config")
 	cat "${fragments[@]}" >"$obj/config.new"
 	! cmp -s "$obj/config.new" "$obj/config.used" || return 0
 
@@ -67,7 +67,7 @@ build_selftests() {
 build_warnings() {
 	local objects check=()
 
-	mapfile -t objects < <(series_objects)
+	mapfile -t objects < <(series_objects new)
 	[[ $BASE != 6.12 ]] || check=(C=2 CF=-Wsparse-error)
 	configure
 	kmake prepare

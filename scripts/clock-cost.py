@@ -35,7 +35,7 @@ def peak_kib(command: list[str]) -> int:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"error: {' '.join(command)} failed")
-    return usage.ru_maxrss
+    return int(usage.ru_maxrss)
 
 
 def instructions(command: list[str]) -> int:

@@ -13,7 +13,7 @@ logs=$dir/logs
 
 # libFuzzer takes 0 to mean for ever.
 [[ $seconds =~ ^[1-9][0-9]{0,5}$ ]] || die "FUZZ_SECONDS=$seconds is not between 1 and 999999"
-command -v clang >/dev/null || die "fuzzing needs the packages clang and libclang-rt-dev"
+"$scripts/deps.sh" clang libclang-rt-dev
 
 fuzz() {
 	local name=$1 corpus=$dir/$1.corpus

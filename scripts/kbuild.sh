@@ -24,11 +24,11 @@ kernel_config() {
 	kernel_make "$1" olddefconfig
 }
 
-# The kernel objects whose source the series creates, or with -a, touches.
+# series_objects new|touched: the kernel objects whose source the series creates, or touches.
 series_objects() {
-	local lines='^+++ b/'
+	local header='^--- '
 
-	[[ ${1:-} == -a ]] || lines='^--- /dev/null'
-	series | xargs -d '\n' grep -hA1 -e "$lines" | sed -n '/^+++ b\/tools/d; s|^+++ b/\(.*\)\.c$|\1.o|p' |
-		sort -u
+	[[ $1 == touched ]] || header+=/dev/null
+	series | xargs -d '\n' grep -hA1 -e "$header" |
+		sed -n '/^+++ b\/tools/d; s|^+++ b/\(.*\)\.c$|\1.o|p' | sort -u
 }

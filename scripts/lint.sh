@@ -54,7 +54,7 @@ check_style() {
 
 	# shellcheck disable=SC2016 # for the inner shell
 	series | xargs -d '\n' -P "$JOBS" -n 1 bash -c \
-		'scripts/checkpatch.pl --strict --no-signoff --terse --show-types --no-summary - <"$1" \
+		'GIT_DIR=/nonexistent scripts/checkpatch.pl --strict --no-signoff --terse --show-types --no-summary - <"$1" \
 			>"$0/${1##*/}.style" || true' "$tmp"
 	for name in "$tmp"/*.style; do
 		while read -r line; do
@@ -76,7 +76,7 @@ check_scripts() {
 	find tools -name '*.sh' -exec shellcheck -x -a -S warning -P "SCRIPTDIR:$src/tools/perf/tests/shell" {} +
 	/usr/bin/python3 -m flake8 scripts
 	/usr/bin/python3 -m mypy --strict --cache-dir "$build/mypy" scripts
-	"$stock/scripts/checkpatch.pl" --no-tree --strict --terse --no-summary -f demo/*.c
+	"$stock/scripts/checkpatch.pl" --no-tree --strict --terse --no-summary -f demo/*.c fuzz/*.[ch]
 }
 
 step "lint new files" check_new_files

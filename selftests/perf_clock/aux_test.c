@@ -128,6 +128,8 @@ TEST_F(aux, turns_an_empty_ring_local)
 
 TEST_F(aux, adopts_a_ring_that_has_records)
 {
+	struct event sibling;
+
 	OPEN_MAPPED(&self->plain, self->sideband);
 	trigger(&self->plain, TRACEPOINT);
 	OPEN(&self->aux, self->tracer, NULL);
@@ -135,9 +137,9 @@ TEST_F(aux, adopts_a_ring_that_has_records)
 	EXPECT_CLOCK(CLOCK_MONOTONIC, &self->plain);
 
 	/* Whoever comes next would be local too, and takes the tracer's clock. */
-	OPEN(&self->aux, self->sideband, &self->aux);
-	ASSERT_EQ(0, event_map(&self->aux));
-	EXPECT_CLOCK(CLOCK_MONOTONIC, &self->aux);
+	OPEN(&sibling, self->sideband, &self->aux);
+	ASSERT_EQ(0, event_map(&sibling));
+	EXPECT_CLOCK(CLOCK_MONOTONIC, &sibling);
 }
 
 TEST_F(aux, leaves_a_chosen_clock_alone)

@@ -120,14 +120,17 @@ TEST_F(matrix, throttle)
 	enum source_kind kind = variant->source->kind;
 	struct session *s = &self->session;
 	struct record total;
+	__u64 deadline;
 
 	/* Hits that report their period are only ever throttled with their group. */
 	s->throttled_leader = kind == SOURCE_UNIT || kind == SOURCE_WEIGHTED;
 	ASSERT_TRUE(start(s));
 	ASSERT_TRUE(session_limit_rate(s, 100));
 
+	/* Give up before the harness does, which would leave the limit lowered. */
+	deadline = now_ns() + 10 * NSEC_PER_SEC;
 	while (s->throttles < ROUNDS) {
-		ASSERT_LT(s->samples, 100000);
+		ASSERT_LT(now_ns(), deadline);
 		ASSERT_TRUE(session_sample(s, 1));
 	}
 	ASSERT_TRUE(finish(s));

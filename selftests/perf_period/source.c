@@ -273,9 +273,17 @@ static bool describe_instructions(struct perf_event_attr *attr)
 	return describe_counter(attr, PERF_COUNT_HW_INSTRUCTIONS);
 }
 
+/* QEMU may not raise this counter's overflow before the next entry to the kernel. */
+static void hit_instructions(void)
+{
+	for (int i = 0; i < 1000; i++)
+		touch(scratch);
+	syscall(__NR_getppid);
+}
+
 const struct source source_instructions = {
 	.kind = SOURCE_HARDWARE,
 	.describe = describe_instructions,
-	.hit = spin,
+	.hit = hit_instructions,
 	.period = 100000,
 };

@@ -69,6 +69,13 @@ test_clock() {
 	check_recording perf.data "$2 ($3)"
 }
 
+# The PMU is that of the perf_clock selftest. It has an AUX area and traces nothing.
+test_aux() {
+	[ -d /sys/bus/event_source/devices/perf_clock_aux ] || tap_skip "needs perf_clock_aux.ko"
+	record_brackets "$1" -e perf_clock_aux// -- faults=20
+	check_recording perf.data "local (-1)"
+}
+
 test_bad_clock() {
 	local name
 
@@ -250,6 +257,7 @@ for mode in file pipe; do
 	tap_case test_default ${mode}
 	tap_case test_inject ${mode} file
 	tap_case test_inject ${mode} pipe
+	tap_case test_aux ${mode}
 	tap_case test_old_perf_reads ${mode}
 	tap_case test_reads_old_perf ${mode}
 done
