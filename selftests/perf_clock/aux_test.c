@@ -192,7 +192,8 @@ TEST_F(aux, sibling_from_another_task_is_local)
 	ASSERT_EQ(0, event_open(&self->aux, self->tracer, -1, self->cpu, NULL));
 	if (!fork())
 		_exit(event_open(&self->plain, self->sideband, -1, self->cpu, &self->aux) ||
-		      event_map(&self->plain) || bracket_error(&self->plain, TRACEPOINT, CLOCK_LOCAL));
+		      event_map(&self->plain) ||
+		      bracket_error(&self->plain, TRACEPOINT, CLOCK_LOCAL));
 	ASSERT_LT(0, wait(&status));
 	EXPECT_EQ(0, status);
 }

@@ -157,7 +157,7 @@ void trigger(const struct event *event, enum source source)
 
 	switch (source) {
 	case FAULT:
-		page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+		page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 		if (page == MAP_FAILED)
 			err(1, "mmap");
 		__atomic_store_n(page, 1, __ATOMIC_SEQ_CST);

@@ -27,7 +27,8 @@ static struct page_time convert(const struct perf_event_mmap_page *page, const _
 		seq = __atomic_load_n(&page->lock, __ATOMIC_ACQUIRE);
 		cycles = given ? *given : read_counter();
 		if (page->cap_user_time_short)
-			cycles = page->time_cycles + ((cycles - page->time_cycles) & page->time_mask);
+			cycles = page->time_cycles +
+				 ((cycles - page->time_cycles) & page->time_mask);
 
 		low_bits = cycles & ((1ULL << page->time_shift) - 1);
 		ns = (cycles >> page->time_shift) * page->time_mult +

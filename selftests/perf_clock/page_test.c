@@ -131,7 +131,8 @@ TEST_F(posix, is_withdrawn_with_the_clocksource)
 TEST_F(posix, is_renewed_when_a_task_wakes)
 {
 	REQUIRE_SET_CLOCK();
-	ASSERT_EQ(0, event_open_mapped(&self->event, quiet_attr(TRACEPOINT, variant->clock), 0, -1));
+	ASSERT_EQ(0, event_open_mapped(&self->event, quiet_attr(TRACEPOINT, variant->clock),
+				       0, -1));
 	slew_percent(-10);
 	sleep_ns(50 * MSEC);
 	EXPECT_PAGE_TRUE(1);
@@ -249,11 +250,12 @@ TEST_F(any, extrapolates_time_enabled_of_a_tracepoint)
 
 TEST_F(any, ignores_redirected_events)
 {
+	struct perf_event_attr attr = quiet_attr(FAULT, variant->clock);
 	struct event owner, later;
 
-	ASSERT_EQ(0, event_open_mapped(&owner, quiet_attr(FAULT, variant->clock), -1, pin_to_cpu(0)));
+	ASSERT_EQ(0, event_open_mapped(&owner, attr, -1, pin_to_cpu(0)));
 	sleep_ns(10 * MSEC);
-	ASSERT_EQ(0, event_open(&later, quiet_attr(FAULT, variant->clock), -1, pin_to_cpu(0), NULL));
+	ASSERT_EQ(0, event_open(&later, attr, -1, pin_to_cpu(0), NULL));
 	ASSERT_EQ(0, event_redirect(&later, &owner));
 	ASSERT_EQ(0, ioctl(later.fd, PERF_EVENT_IOC_RESET, 0));
 	expect_enabled_true(_metadata, &owner);
