@@ -52,7 +52,7 @@ x86_64)
 	;;
 arm64)
 	machine=(-M "virt,gic-version=3" -cpu cortex-a57)
-	append="console=ttyAMA0 rig_port=/dev/hvc0"
+	append="console=ttyAMA0 rig_port=/dev/hvc0 rig_date=$EPOCHSECONDS"
 	port=(-device virtio-serial-device -device "virtconsole,chardev=port")
 	;;
 esac

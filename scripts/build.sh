@@ -37,12 +37,14 @@ build_perf() {
 	local off=(AIO BABELTRACE2 CAPSTONE DEMANGLE JEVENTS JVMTI LIBBABELTRACE LIBBPF LIBCRYPTO
 		LIBDEBUGINFOD LIBDW LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON LIBUNWIND
 		PERF_READ_VDSO32 PERF_READ_VDSOX32 RUST SDT SHELLCHECK SLANG)
+	local flags=("${off[@]/*/NO_&=1}")
 
-	off=("${off[@]/#/NO_}")
+	# Unpatched, this file lacks an include that Debian 12's C library needs.
+	[[ $BASE/$TREE != 6.12/stock ]] || flags+=("CFLAGS_jitdump.o=-include linux/string.h")
 	mkdir -p "$obj/perf"
 	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/$triplet/pkgconfig \
 		make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/perf" "${toolchain[@]}" \
-		"CC=$cc --sysroot=$sysroot" PKG_CONFIG=pkgconf "${off[@]/%/=1}" \
+		"CC=$cc --sysroot=$sysroot" PKG_CONFIG=pkgconf "${flags[@]}" \
 		DEBUG=1 "EXTRA_CFLAGS=-O1 -fno-var-tracking -Wno-error=maybe-uninitialized" prefix=/usr "$obj/perf/perf"
 	"${cross}objcopy" --strip-debug "$obj/perf/perf" "$out/perf.part"
 	mv "$out/perf.part" "$out/perf"
