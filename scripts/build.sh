@@ -2,24 +2,34 @@
 # SPDX-License-Identifier: GPL-2.0
 # build.sh kernel|perf|selftests|demo|warnings...: build parts of a tree, and stage them for a guest.
 . "$(dirname "$0")/lib.sh"
-. "$scripts/kbuild.sh"
 
+[[ $top != *[[:space:]:]* ]] || die "Linux cannot be built under a path with spaces or colons: $top"
+
+# Trees at the same depth share most of their objects through ccache.
+export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-clock/ccache}
+export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1 LOCALVERSION=
+cross=
+[[ $debian_arch == "$(dpkg --print-architecture)" ]] || cross=$triplet-
+cc="ccache ${cross}gcc"
+toolchain=("ARCH=$ARCH" "CROSS_COMPILE=$cross" "CC=$cc" "HOSTCC=ccache gcc")
 # A kernel that has not changed comes out the same.
 export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_USER=rig KBUILD_BUILD_HOST=rig
 sysroot=$debian/sysroot
 
 kmake() {
-	kernel_make "$obj/kernel" "$@"
+	make -C "$src" -j "$JOBS" "O=$obj/kernel" "${toolchain[@]}" "$@"
 }
 
 configure() {
 	local fragments=("$scripts"/config/{common,"$ARCH"}.config) lost
 
-	[[ $TREE == stock || ${SERIES_CONFIG:-} == 0 ]] || fragments+=("$scripts/config/series.config")
+	[[ $TREE == stock ]] || fragments+=("$scripts/config/series.config")
 	cat "${fragments[@]}" >"$obj/config.new"
 	! cmp -s "$obj/config.new" "$obj/config.used" || return 0
 
-	kernel_config "$obj/kernel" "${fragments[@]}"
+	kmake tinyconfig
+	(cd "$obj/kernel" && "$src/scripts/kconfig/merge_config.sh" -m .config "${fragments[@]}")
+	kmake olddefconfig
 	lost=$(grep -h ^CONFIG "${fragments[@]}" | grep -vxFf "$obj/kernel/.config" || true)
 	[[ -z $lost ]] || die "Kconfig did not take: $lost"
 	mv "$obj/config.new" "$obj/config.used"
@@ -69,7 +79,8 @@ build_selftests() {
 build_warnings() {
 	local objects check=()
 
-	mapfile -t objects < <(series_objects new)
+	mapfile -t objects < <(git -C "$src" diff --name-only --diff-filter=A base HEAD -- 'kernel/*.c')
+	objects=("${objects[@]/%.c/.o}")
 	[[ $BASE != 6.12 ]] || check=(C=2 CF=-Wsparse-error)
 	configure
 	kmake prepare

@@ -12,11 +12,6 @@ die() {
 	exit 1
 }
 
-# user_path PATH: make it absolute. No shell has expanded the ~ of "make KSRC=~/x" in quotes.
-user_path() {
-	realpath -m -- "${1/#\~\//$HOME/}"
-}
-
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scripts=$top/scripts
 build=$top/build
@@ -24,10 +19,11 @@ build=$top/build
 BASE=${BASE:-7.3}
 TREE=${TREE:-patched}
 if [[ ${KSRC:-} ]]; then
-	KSRC=$(user_path "$KSRC")
+	[[ $0 == */apply.sh ]] || die "KSRC is only for 'make apply'"
+	# No shell has expanded the ~ of KSRC="~/linux".
+	KSRC=$(realpath -m -- "${KSRC/#\~\//$HOME/}")
 	[[ -f $KSRC/Makefile && -f $KSRC/kernel/events/core.c ]] || die "$KSRC is not a Linux source tree"
 	BASE=$(sed -n 's/^VERSION = //p' "$KSRC/Makefile").$(sed -n 's/^PATCHLEVEL = //p' "$KSRC/Makefile")
-	[[ $TREE == stock ]] || TREE=user
 fi
 JOBS=${JOBS:-$(nproc)}
 ARCH=${ARCH:-x86_64}

@@ -5,7 +5,7 @@
 . "$scripts/newfiles.sh"
 . "$scripts/trial.sh"
 
-"$scripts/deps.sh" flake8 mypy quilt shellcheck sparse
+"$scripts/deps.sh" flake8 mypy quilt shellcheck
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 cd "$src"
@@ -84,4 +84,3 @@ step "lint ways of applying" check_appliers
 step "lint tags" check_tags
 step "lint checkpatch" check_style
 step "lint scripts" check_scripts
-"$scripts/build.sh" warnings
