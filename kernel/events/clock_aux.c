@@ -52,22 +52,25 @@ bool perf_event_clocks_can_agree(struct perf_event *a, struct perf_event *b)
 static void ring_turn_local(struct perf_buffer *rb)
 {
 	struct perf_event *event;
+	unsigned long flags;
 
 	lockdep_assert_held(&rb->aux_mutex);
-	guard(spinlock_irqsave)(&rb->event_lock);
+	spin_lock_irqsave(&rb->event_lock, flags);
 
 	if (local_read(&rb->head))
-		return;
+		goto unlock;
 
 	list_for_each_entry(event, &rb->event_list, rb_entry) {
 		if (!has_default_clock(event))
-			return;
+			goto unlock;
 	}
 
 	list_for_each_entry(event, &rb->event_list, rb_entry) {
 		WRITE_ONCE(event->clockid, PERF_CLOCK_LOCAL);
 		perf_event_update_userpage(event);
 	}
+unlock:
+	spin_unlock_irqrestore(&rb->event_lock, flags);
 }
 
 /*

@@ -156,11 +156,12 @@ static void refresh_context(struct perf_event_context *ctx)
 {
 	struct perf_event_pmu_context *pmu_ctx;
 
-	guard(raw_spinlock)(&ctx->lock);
+	raw_spin_lock(&ctx->lock);
 	list_for_each_entry(pmu_ctx, &ctx->pmu_ctx_list, pmu_ctx_entry) {
 		refresh_groups(&pmu_ctx->pinned_active);
 		refresh_groups(&pmu_ctx->flexible_active);
 	}
+	raw_spin_unlock(&ctx->lock);
 }
 
 static DEFINE_PER_CPU(unsigned int, refresh_gen);
