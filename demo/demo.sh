@@ -17,7 +17,7 @@ show() {
 interleave() {
 	{
 		awk '{ print $2, "log", $3, $4 }' log
-		perf script -F time,ip,sym | awk '/handle_/ { sub(":", "", $1); print $1, "sample", $3 }'
+		perf script -F time,ip,sym | awk '/ handle_(log|search)/ { sub(":", "", $1); print $1, "sample", $3 }'
 	} | sort -n | awk '
 		function flush() {
 			if (n)
