@@ -125,7 +125,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 	nr = map->nr;
 	split = 1 + rand_r(&seed) % (nr - 1);
-	if (clock_map__section_size(map, split) + clock_map__section_size(map, nr - split) <= max_size) {
+	if (clock_map__section_size(map, split) + clock_map__section_size(map, nr - split) <=
+	    max_size) {
 		size = clock_map__section_size(map, split);
 		clock_map__write_section(map, 0, split, data);
 		clock_map__write_section(map, split, nr - split, data + size);

@@ -48,7 +48,7 @@ check_tags() {
 	[[ -z $wrong ]] || die "these need Assisted-by: LLM, and no person's tag:" "$wrong"
 }
 
-# Prints "patch TYPE" for each complaint, to be matched with the justified ones.
+# Each line of the exceptions is a type of complaint, the patches, and the reason.
 check_style() {
 	local known=$scripts/checkpatch-exceptions name type pattern allowed bad=0
 
@@ -76,7 +76,10 @@ check_scripts() {
 	find tools -name '*.sh' -exec shellcheck -x -a -S warning -P "SCRIPTDIR:$src/tools/perf/tests/shell" {} +
 	/usr/bin/python3 -m flake8 scripts
 	/usr/bin/python3 -m mypy --strict --cache-dir "$build/mypy" scripts
-	"$stock/scripts/checkpatch.pl" --no-tree --strict --terse --no-summary -f demo/*.c fuzz/*.[ch]
+	# These are user-space programs, and libFuzzer chooses the names of their entry points.
+	"$stock/scripts/checkpatch.pl" --no-tree --strict --terse --no-summary --show-types \
+		--ignore AVOID_EXTERNS,CAMELCASE,MINMAX,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES \
+		-f demo/*.c fuzz/*.[ch]
 }
 
 step "lint new files" check_new_files
