@@ -5,7 +5,6 @@
 . "$scripts/trial.sh"
 
 [[ ${KSRC:-} ]] || die "name your kernel tree: make apply KSRC=/path/to/linux"
-[[ ! -f $patches/DRAFT ]] || cat "$patches/DRAFT" >&2
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 

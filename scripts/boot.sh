@@ -5,14 +5,16 @@
 # Prints their output and exits with their status; or with 125 if the kernel
 # warned, crashed or hung. The environment may set:
 #   CPUS, APPEND, QEMU_ARGS   the machine, and additions to the command lines
-#   NODE=1                    add Node.js to the guest
+#   NODE=1, PYTHON=1          add Node.js or Python to the guest
+#   POKE=1                    wake it from suspend, and send it NMIs when it asks
 #   PERF                      the tree whose perf is in PATH (default: TREE)
+#   PERF_BASE                 the base that perf and its tests come from (default: BASE)
 #   KVM=1                     use KVM instead of emulation
 #   TIMEOUT                   seconds after which the guest counts as hung
 #   CONSOLE_LOG               where the kernel's messages go
 . "$(dirname "$0")/lib.sh"
 
-[[ -f $out/Image ]] || die "there is no kernel at $out/Image: run 'make build'"
+[[ -f $out/Image$flavour ]] || die "there is no kernel at $out/Image$flavour: run 'make build'"
 mkdir -p "$logs"
 console_log=${CONSOLE_LOG:-$logs/console.log}
 tmp=$(mktemp -d "$obj/boot.XXXXXX")
@@ -24,15 +26,18 @@ copy() {
 	[[ ! -e $1 ]] || { mkdir -p "$(dirname "$root/$2")" && cp -aLT "$1" "$root/$2"; }
 }
 
-tests=$TREE
-[[ $TREE != stock ]] || tests=patched
+perfs=$build/$BASE our_perf=$ours
+[[ -z ${PERF_BASE:-} ]] || perfs=$build/$PERF_BASE our_perf=patched
 copy "$scripts/guest" rig
 copy "$top/fixtures" fixtures
 copy "$out/kselftest" kselftest
-copy "$out/demo" demo
-copy "$build/$BASE/$tests/linux/tools/perf/tests/shell" usr/libexec/perf-core/tests/shell
-copy "$build/$BASE/stock/$ARCH/out/perf" opt/stock/perf
-copy "$build/$BASE/$tests/$ARCH/out/perf" opt/patched/perf
+copy "$build/$BASE/$ours/$ARCH/out/demo" demo
+copy "$build/$BASE/stock/$ARCH/out/upstream" upstream
+copy "$build/$BASE/$ours/$ARCH/out/measure" measure
+copy "$perfs/$our_perf/linux/tools/perf/tests/shell" usr/libexec/perf-core/tests/shell
+copy "$perfs/stock/linux/tools/perf/tests/shell" opt/stock/tests
+copy "$perfs/stock/$ARCH/out/perf" opt/stock/perf
+copy "$perfs/$our_perf/$ARCH/out/perf" opt/patched/perf
 mkdir -p "$root/usr/bin"
 [[ ${PERF:-$TREE} == stock ]] && perf=stock || perf=patched
 ln -s "/opt/$perf/perf" "$root/usr/bin/perf"
@@ -41,6 +46,7 @@ ln -s rig/init "$root/init"
 {
 	cat "$debian/base.cpio"
 	[[ ${NODE:-0} == 0 ]] || cat "$debian/node.cpio"
+	[[ ${PYTHON:-0} == 0 ]] || cat "$debian/python.cpio"
 	pack "$root"
 } >"$tmp/initramfs"
 
@@ -66,7 +72,7 @@ read -ra extra <<<"${QEMU_ARGS:-}"
 append+=" quiet panic=-1 oops=panic panic_on_warn=1 kunit.enable=0 rcupdate.rcu_expedited=1"
 append+=" ${APPEND:-}"
 command=("$qemu" -nodefaults -display none -no-reboot -m 1G -smp "${CPUS:-2}" "${machine[@]}"
-	-kernel "$out/Image" -initrd "$tmp/initramfs" -append "$append" "${extra[@]}")
+	-kernel "$out/Image$flavour" -initrd "$tmp/initramfs" -append "$append" "${extra[@]}")
 
 if ((!$#)); then
 	"${command[@]}" -serial mon:stdio
@@ -79,9 +85,30 @@ fail() {
 	exit 125
 }
 
+# Commands for QEMU's monitor. An NMI is fatal in the firmware, which runs at
+# boot and on waking, so the guest says when it can take them. They go on a
+# little longer, while it enters suspend.
+poke() {
+	local quiet=5
+
+	[[ ${POKE:-0} != 0 ]] || return 0
+	exec 4<> <(:)
+	while :; do
+		quiet=$((quiet + 1))
+		[[ $(grep -ao 'rig: NMIs o[nf]' "$console_log") != *n ]] || quiet=0
+		((quiet < 5)) || echo system_wakeup
+		for _ in {1..20}; do
+			((quiet >= 5)) || echo nmi
+			read -rt 0.01 -u 4 || true
+		done
+	done
+}
+
 status=0
-timeout --foreground "${TIMEOUT:-600}" "${command[@]}" -serial "file:$console_log" \
-	-chardev file,id=port,path=/dev/fd/3,append=on "${port[@]}" </dev/null 3>&1 | cat || status=$?
+: >"$console_log"
+timeout --foreground "${TIMEOUT:-600}" "${command[@]}" -serial "file:$console_log" -monitor stdio \
+	-chardev file,id=port,path=/dev/fd/3,append=on "${port[@]}" < <(poke) 3>&1 >/dev/null |
+	cat || status=$?
 ((status != 124)) || fail "the guest was still running after ${TIMEOUT:-600} s"
 ((status == 0)) || fail "QEMU failed"
 ! grep -qE 'WARNING:|BUG:|Kernel panic|INFO: .* (stall|blocked)' "$console_log" ||

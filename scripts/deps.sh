@@ -8,10 +8,6 @@ command -v dpkg-query >/dev/null ||
 
 wanted=(bc bison ca-certificates ccache cpio debian-archive-keyring flex gcc git libc6-dev
 	libelf-dev make perl pkgconf python3 rsync xz-utils "$@")
-case $ARCH in
-x86_64) wanted+=(qemu-system-x86) ;;
-arm64) wanted+=(qemu-system-arm) ;;
-esac
 [[ $debian_arch == "$(dpkg --print-architecture)" ]] ||
 	wanted+=("gcc-${triplet/_/-}" "libc6-dev-$debian_arch-cross")
 

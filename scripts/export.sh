@@ -5,7 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 . "$scripts/newfiles.sh"
 
-[[ $TREE != stock ]] || die "the stock tree has nothing to export"
+[[ $TREE != stock && $TREE != user ]] || die "only a work tree that 'make edit' made can be exported"
 cd "$src"
 git symbolic-ref -q HEAD >/dev/null || die "finish the rebase in $src first"
 git diff --quiet HEAD || die "commit the changes in $src first"

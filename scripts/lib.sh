@@ -12,6 +12,11 @@ die() {
 	exit 1
 }
 
+# user_path PATH: make it absolute. No shell has expanded the ~ of KSRC="~/linux".
+user_path() {
+	realpath -m -- "${1/#\~\//$HOME/}"
+}
+
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scripts=$top/scripts
 build=$top/build
@@ -19,30 +24,40 @@ build=$top/build
 BASE=${BASE:-7.3}
 TREE=${TREE:-patched}
 if [[ ${KSRC:-} ]]; then
-	[[ $0 == */apply.sh ]] || die "KSRC is only for 'make apply'"
-	# No shell has expanded the ~ of KSRC="~/linux".
-	KSRC=$(realpath -m -- "${KSRC/#\~\//$HOME/}")
+	KSRC=$(user_path "$KSRC")
 	[[ -f $KSRC/Makefile && -f $KSRC/kernel/events/core.c ]] || die "$KSRC is not a Linux source tree"
 	BASE=$(sed -n 's/^VERSION = //p' "$KSRC/Makefile").$(sed -n 's/^PATCHLEVEL = //p' "$KSRC/Makefile")
+	[[ $TREE == stock ]] || TREE=user
 fi
 JOBS=${JOBS:-$(nproc)}
+FLAVOUR=${FLAVOUR:-test}
+case ${FLAVOUR,,} in
+test) FLAVOUR=test flavour= ;;
+bench | stress) FLAVOUR=${FLAVOUR,,} flavour=-$FLAVOUR ;;
+*) die "FLAVOUR=$FLAVOUR is not supported: use test, bench or stress" ;;
+esac
 ARCH=${ARCH:-x86_64}
 case ${ARCH,,} in
 x86_64 | x86-64 | amd64 | x86)
 	ARCH=x86_64 debian_arch=amd64 triplet=x86_64-linux-gnu
-	image=arch/x86/boot/bzImage qemu=qemu-system-x86_64
+	image=arch/x86/boot/bzImage qemu=qemu-system-x86_64 qemu_package=qemu-system-x86
 	;;
 arm64 | aarch64)
 	ARCH=arm64 debian_arch=arm64 triplet=aarch64-linux-gnu
-	image=arch/arm64/boot/Image qemu=qemu-system-aarch64
+	image=arch/arm64/boot/Image qemu=qemu-system-aarch64 qemu_package=qemu-system-arm
 	;;
 *) die "ARCH=$ARCH is not supported: use x86_64 or arm64" ;;
 esac
-export BASE TREE JOBS ARCH
+export BASE TREE JOBS ARCH FLAVOUR
 
 patches=$top/patches/$BASE
 [[ -f $patches/series ]] ||
 	die "Linux $BASE is not supported: there are series for $(cd "$top/patches" && echo [0-9]*)"
+
+# The tree with the series, whose tests and perf the stock kernel is given too.
+ours=$TREE
+[[ $TREE != stock ]] || ours=patched
+[[ -z ${KSRC:-} ]] || ours=user
 
 stock=$build/$BASE/stock/linux	# holds the git objects of every tree
 src=$build/$BASE/$TREE/linux

@@ -6,6 +6,9 @@
 . "$scripts/trial.sh"
 
 "$scripts/deps.sh" flake8 mypy quilt shellcheck
+# The newest base's, as 6.12's does not know the Assisted-by tag.
+KSRC='' BASE=7.3 "$scripts/fetch.sh"
+checkpatch=$build/7.3/stock/linux/scripts/checkpatch.pl
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 cd "$src"
@@ -54,8 +57,8 @@ check_style() {
 
 	# shellcheck disable=SC2016 # for the inner shell
 	series | xargs -d '\n' -P "$JOBS" -n 1 bash -c \
-		'GIT_DIR=/nonexistent scripts/checkpatch.pl --strict --no-signoff --terse --show-types --no-summary - <"$1" \
-			>"$0/${1##*/}.style" || true' "$tmp"
+		'GIT_DIR=/nonexistent "$1" --strict --no-signoff --terse --show-types --no-summary - <"$2" \
+			>"$0/${2##*/}.style" || true' "$tmp" "$checkpatch"
 	for name in "$tmp"/*.style; do
 		while read -r line; do
 			type=$(grep -oP '(ERROR|WARNING|CHECK):\K[A-Z_0-9]+' <<<"$line") || type=
@@ -72,14 +75,14 @@ check_style() {
 
 check_scripts() {
 	cd "$top"
-	shellcheck -x -P SCRIPTDIR .ci/run demo/*.sh scripts/*.sh scripts/guest/*
+	shellcheck -x -P SCRIPTDIR .ci/run demo/*.sh measure/*/*.sh scripts/*.sh scripts/guest/*
 	find tools -name '*.sh' -exec shellcheck -x -a -S warning -P "SCRIPTDIR:$src/tools/perf/tests/shell" {} +
 	/usr/bin/python3 -m flake8 scripts
 	/usr/bin/python3 -m mypy --strict --cache-dir "$build/mypy" scripts
 	# These are user-space programs, and libFuzzer chooses the names of their entry points.
-	"$stock/scripts/checkpatch.pl" --no-tree --strict --terse --no-summary --show-types \
+	"$checkpatch" --no-tree --strict --terse --no-summary --show-types \
 		--ignore AVOID_EXTERNS,CAMELCASE,MINMAX,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES \
-		-f demo/*.c fuzz/*.[ch]
+		-f demo/*.c fuzz/*.[ch] measure/*.c measure/*/*.[ch]
 }
 
 step "lint new files" check_new_files

@@ -3,6 +3,7 @@
 # Bring the work tree up to date with patches/, unless it holds unexported work.
 . "$(dirname "$0")/lib.sh"
 . "$scripts/newfiles.sh"
+. "$scripts/trial.sh"
 
 # The commits are made in an index of their own, so a failure changes nothing,
 # and a file that comes out the same keeps its time stamp.
@@ -38,7 +39,23 @@ add_tree() {
 	git -C "$stock" worktree add -q --detach "$src" base
 }
 
+# kbuild takes neither a tree that was built in, nor spaces in its path.
+copy_user_tree() {
+	mkdir -p "$src"
+	rsync -a --delete --exclude={/.git,/.config,/include/config,include/generated,'*.[oa]','.*.cmd'} \
+		--exclude={/Module.symvers,/vmlinux,'/vmlinux.*','*.ko'} "$KSRC/" "$src"
+}
+
 [[ $TREE != stock ]] || exit 0
+if [[ ${KSRC:-} ]]; then
+	[[ -f $KSRC/include/linux/perf_clock.h ]] || die "$KSRC lacks the series: run 'make apply' on it"
+	tmp=$(mktemp -d)
+	trap 'rm -rf "$tmp"' EXIT
+	is_applied "$KSRC" "$tmp" || echo "note: in $KSRC, the series is not as in patches/$BASE"
+	step "copy your tree" copy_user_tree
+	exit 0
+fi
+
 if [[ ! -f $stamp || ! -d $src || $(<"$stamp") == applying ]]; then
 	[[ -f $stamp || ! -d $src ]] || die "$src was not made by this rig: move it away"
 	step "add work tree" add_tree

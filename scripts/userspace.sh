@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Unpack Debian's packages for the guest's architecture: the libraries that
-# perf is built against, and the two fixed layers of the initramfs.
+# perf is built against, and the fixed layers of the initramfs.
 . "$(dirname "$0")/lib.sh"
 . "$scripts/apt.sh"
 
@@ -22,15 +22,20 @@ layer() {
 }
 
 unpack() {
+	local name
+
 	rm -rf "$debian"
 	apt_open "$debian/apt" "$debian_arch" bookworm
 	layer sysroot libc6-dev libelf-dev libtraceevent-dev libzstd-dev
 	layer base bash busybox-static libelf1 libtraceevent1 libzstd1
 	layer node nodejs
-	pack "$debian/base" >"$debian/base.cpio"
-	pack "$debian/node" >"$debian/node.cpio"
-	rm -r "$debian"/{apt,base,node}
+	layer python python3-minimal libpython3-stdlib
+	for name in base node python; do
+		pack "$debian/$name" >"$debian/$name.cpio"
+	done
+	rm -r "$debian"/{apt,base,node,python}
 	cp "$scripts/userspace.sh" "$debian/made-by"
 }
 
+"$scripts/deps.sh" "$qemu_package"
 cmp -s "$0" "$debian/made-by" || step "download guest packages" unpack

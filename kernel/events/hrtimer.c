@@ -78,7 +78,7 @@ void perf_hrtimer_start(struct perf_event *event)
  *
  * Lasts until perf_hrtimer_start().
  *
- * Context: Also NMI, when another member of the group is throttled.
+ * Context: Also NMI, where a group is throttled as a whole.
  */
 void perf_hrtimer_throttle(struct perf_event *event)
 {

@@ -4,7 +4,6 @@
  */
 
 #include "clock.h"
-#include "internal.h"
 #include "time_conv.h"
 
 /**
@@ -81,6 +80,7 @@ void perf_time_conv_read(struct perf_event *event, struct perf_time_conv *conv)
 	if (conv->has_line) {
 		/* A trace decoder would use one copy of the line for good. */
 		conv->own_clock = !has_aux(event);
+		conv->default_clock = clockid == perf_default_clockid();
 		conv->line_now = line->ns;
 		/*
 		 * To user space, a short counter has wrapped if it is below
@@ -93,6 +93,7 @@ void perf_time_conv_read(struct perf_event *event, struct perf_time_conv *conv)
 	/* The rate of the local clock will do to extrapolate time_enabled. */
 	conv->has_line = arch_perf_local_clock_line(line);
 	conv->own_clock = conv->has_line && clockid == PERF_CLOCK_LOCAL;
+	conv->default_clock = conv->own_clock && clockid == perf_default_clockid();
 	if (conv->has_line) {
 		conv->line_now = perf_default_clockid() == PERF_CLOCK_LOCAL ?
 				 conv->now : local_clock();
@@ -100,12 +101,14 @@ void perf_time_conv_read(struct perf_event *event, struct perf_time_conv *conv)
 	}
 }
 
-void perf_time_conv_publish(struct perf_event_mmap_page *userpg, struct perf_time_conv *conv)
+void perf_time_conv_publish(struct perf_buffer *rb, struct perf_time_conv *conv)
 {
+	struct perf_event_mmap_page *userpg = rb->user_page;
 	struct clock_line *line = &conv->line;
 	bool is_short = conv->has_line && line->mask != U64_MAX;
 	u64 zero;
 
+	rb->has_clock_zero = conv->default_clock;
 	userpg->cap_user_time = conv->has_line;
 	userpg->cap_user_time_zero = conv->own_clock;
 	userpg->cap_user_time_short = is_short;
@@ -114,6 +117,7 @@ void perf_time_conv_publish(struct perf_event_mmap_page *userpg, struct perf_tim
 
 	clock_line_limit_shift(&line->mult, &line->shift);
 	zero = clock_line_zero(line);
+	rb->clock_zero = zero;
 
 	userpg->time_shift = line->shift;
 	userpg->time_mult = line->mult;

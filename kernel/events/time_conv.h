@@ -4,7 +4,9 @@
 
 #include <linux/clock_line.h>
 #include <linux/jiffies.h>
-#include <linux/perf_event.h>
+#include <linux/perf_clock.h>
+
+#include "internal.h"
 
 /*
  * How long a conversion is used while the clocks are steady. Its slope can be
@@ -20,6 +22,7 @@
  * @time_cycles: the oldest value of a short counter that can be converted
  * @has_line:	@line, @line_now and @time_cycles are valid
  * @own_clock:	the clock of @line is the one that stamps the event's records
+ * @default_clock: the clock of @line is both the event's and perf_clock()
  */
 struct perf_time_conv {
 	struct clock_line	line;
@@ -28,20 +31,25 @@ struct perf_time_conv {
 	u64			time_cycles;
 	bool			has_line;
 	bool			own_clock;
+	bool			default_clock;
 };
 
 void perf_time_conv_read(struct perf_event *event, struct perf_time_conv *conv);
-void perf_time_conv_publish(struct perf_event_mmap_page *userpg, struct perf_time_conv *conv);
+void perf_time_conv_publish(struct perf_buffer *rb, struct perf_time_conv *conv);
 
 static inline bool perf_time_conv_stale(unsigned int gen, unsigned long when)
 {
 	return gen != ktime_get_line_gen() || jiffies - when >= PERF_TIME_CONV_JIFFIES;
 }
 
-/* Make the next perf_time_conv_refresh() update the page, unless another does. */
-static inline void perf_time_conv_expire(struct perf_event *event)
+/*
+ * Whether the line in the page can stay. If so it converts to perf_clock(),
+ * which read rb->clock_zero when the counter read zero.
+ */
+static inline bool perf_time_conv_holds(struct perf_event *event, struct perf_buffer *rb)
 {
-	event->userpage_jiffies -= PERF_TIME_CONV_JIFFIES;
+	return rb->has_clock_zero && READ_ONCE(event->clockid) == perf_default_clockid() &&
+	       !perf_time_conv_stale(event->userpage_gen, event->userpage_jiffies);
 }
 
 void perf_time_conv_refresh(struct perf_event *event);

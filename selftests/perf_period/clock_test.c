@@ -62,10 +62,13 @@ TEST_F(timer, new_frequency)
 	EXPECT_EQ(errno, EINVAL);
 }
 
-TEST_F(timer, throttled_with_its_leader)
+/* Whether the kernel throttles whole groups or single events, the tick must undo it. */
+TEST_F(timer, throttled_in_a_group)
 {
 	struct session *s = &self->session;
 
+	/* Scheduling a task in would unthrottle its events as well. */
+	s->whole_cpu = true;
 	s->throttled_leader = true;
 	s->attr.sample_period *= 3;
 	ASSERT_TRUE(session_open(s));

@@ -122,7 +122,10 @@ TEST_F(matrix, throttle)
 	struct record total;
 	__u64 deadline;
 
-	/* Hits that report their period are only ever throttled with their group. */
+	/*
+	 * Hits that report their period are only ever throttled with their group.
+	 * Where groups are not throttled as a whole, they go on past their leader.
+	 */
 	s->throttled_leader = kind == SOURCE_UNIT || kind == SOURCE_WEIGHTED;
 	ASSERT_TRUE(start(s));
 	ASSERT_TRUE(session_limit_rate(s, 100));

@@ -113,7 +113,7 @@ bool session_init(struct session *s, const struct source *source, bool freq)
 	return !geteuid() && source->describe(&s->attr);
 }
 
-/* A leader that gets its group throttled once the rate limit is lowered. */
+/* A leader that is throttled once the rate limit is lowered. */
 static bool open_leader(struct session *s, int pid, int cpu)
 {
 	struct perf_event_attr attr = { .sample_period = source_cpu_clock.period };

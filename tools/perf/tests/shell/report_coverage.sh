@@ -88,7 +88,8 @@ test_switch_output() {
 	local file counted=0 sampled=0 files=0
 
 	record file -e page-faults -c 1 --switch-output=signal -- sh -c \
-		"${faults}; kill -USR2 \$PPID; until [ -e data.[0-9]* ]; do sleep 0.1; done; ${faults}"
+		"${faults}; kill -USR2 \$PPID
+		 until [ -e data.[0-9]* ]; do sleep 0.1; done; ${faults}"
 	for file in data.*; do
 		perf report --stats -i "${file}" >stats
 		expect_number page-faults coverage 2 100

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The error bounds of Documentation/userspace-api/perf_clock.rst, as code. */
+#include <limits.h>
+#include <sys/param.h>
+
+#include "stress.h"
+
+/* From the latest change back to the last one that ended at or after @since. */
+#define for_each_change(change, since)							\
+	for (__u64 n = LOAD(nr_changes);						\
+	     n && ((change) = &shared->changes[--n % ARRAY_SIZE(shared->changes)],	\
+		   (change)->time.end >= (since));)
+
+/* When the page has to have caught up with a change that ends at @span's begin. */
+static __s64 three_ticks_before(struct span span)
+{
+	struct timespec tick;
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return span.begin - 3 * tick.tv_nsec;
+}
+
+/* The error of a reader that takes @ns to learn of @change. */
+static __s64 error_of(const struct change *change, clockid_t clock, __s64 ns)
+{
+	if (ns < 0)
+		return 0;
+	/* The clocks stand still between the two clocksources. */
+	if (change->action == CLOCKSOURCE)
+		return ns;
+	if (clock == CLOCK_MONOTONIC_RAW)
+		return 0;
+
+	return ns * change->ppm / 1000000 +
+	       (clock == CLOCK_REALTIME || clock == CLOCK_TAI ? change->step : 0);
+}
+
+__s64 stamp_bound(clockid_t clock, struct span span)
+{
+	const struct change *change;
+	__s64 bound = 1;
+
+	for_each_change(change, span.begin)
+		bound += error_of(change, clock,
+				  MIN(change->time.end, span.end) - change->time.begin);
+	return bound;
+}
+
+__s64 page_bound(clockid_t clock, struct span span)
+{
+	__s64 bound = PAGE_ERROR_NS, since = three_ticks_before(span);
+	const struct change *change;
+
+	for_each_change(change, since) {
+		/* The counter itself may have been reset. */
+		if (change->action == SUSPEND)
+			return LLONG_MAX;
+		bound += error_of(change, clock, span.end - change->time.begin);
+	}
+	return bound;
+}
+
+int page_capability(struct span span)
+{
+	__s64 since = three_ticks_before(span);
+	const struct change *change = NULL;
+
+	for_each_change(change, since) {
+		if (change->action == CLOCKSOURCE || change->action == SUSPEND)
+			return -1;
+	}
+	return !change || change->on_counter;
+}

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Read scripts/guests/*.ini, which docs/testing.md describes, and boot those guests."""
+
+import configparser
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parent
+BOOT_KEYS = {"cpus": "CPUS", "append": "APPEND", "qemu": "QEMU_ARGS", "node": "NODE",
+             "python": "PYTHON", "perf": "PERF", "poke": "POKE", "timeout": "TIMEOUT"}
+KEYS = {"suite", "arch", "base", "kernel", "flavour", "env", "run", "guards", "skips", *BOOT_KEYS}
+
+
+@dataclass
+class Target:
+    base: str
+    arch: str
+    tree: str
+    logs: Path
+    jobs: int
+
+    @staticmethod
+    def current(tree: str = "") -> "Target":
+        base, arch, tree, logs, jobs = subprocess.check_output(
+            ["bash", "-c", '. "$0"; printf "%s\\n" "$BASE" "$ARCH" "$TREE" "$logs" "$JOBS"',
+             SCRIPTS / "lib.sh"], env=os.environ | ({"TREE": tree} if tree else {}),
+            text=True).splitlines()
+        return Target(base, arch, tree, Path(logs), int(jobs))
+
+    @property
+    def kernel(self) -> str:
+        return "stock" if self.tree == "stock" else "patched"
+
+
+@dataclass
+class Boot:
+    outputs: list[tuple[str, int]]  # the text and the exit status of each command that ended
+    error: str                      # empty unless the guest failed
+    seconds: float
+
+
+@dataclass
+class Guest:
+    name: str
+    settings: dict[str, list[str]]
+
+    def lines(self, key: str) -> list[str]:
+        return self.settings.get(key, [])
+
+    def words(self, key: str) -> list[str]:
+        return " ".join(self.lines(key)).split()
+
+    def runs_on(self, target: Target) -> bool:
+        return all(value in (self.words(key) or [value]) for key, value in
+                   (("arch", target.arch), ("base", target.base), ("kernel", target.kernel)))
+
+    def boot(self, target: Target) -> Boot:
+        job = "".join(f"export {name}={shlex.quote(os.environ[name])}\n"
+                      for name in self.words("env"))
+        job += "".join(f"echo '@@ begin'; bash -c {shlex.quote(command)}; "
+                       "printf '\\n@@ end %d\\n' $?\n" for command in self.lines("run"))
+        env = os.environ | {name: " ".join(self.lines(key)) for key, name in BOOT_KEYS.items()}
+        env["TIMEOUT"] = env["TIMEOUT"] or os.environ.get("TIMEOUT", "")
+        env |= {"TREE": target.tree, "CONSOLE_LOG": str(target.logs / f"{self.name}.console")}
+        env |= {"FLAVOUR": flavour for flavour in self.words("flavour")}
+        target.logs.mkdir(parents=True, exist_ok=True)
+        log = target.logs / f"{self.name}.tap"
+        start = time.monotonic()
+        with log.open("w") as file:
+            qemu = subprocess.run([SCRIPTS / "boot.sh", job], env=env, stdout=file,
+                                  stderr=subprocess.PIPE, text=True, errors="replace")
+        outputs = re.findall(r"^@@ begin\n(.*?)^@@ end (\d+)$", log.read_text(errors="replace"),
+                             re.M | re.S)
+        return Boot([(text, int(status)) for text, status in outputs],
+                    f"{qemu.stderr}status {qemu.returncode}" if qemu.returncode else "",
+                    time.monotonic() - start)
+
+
+def load_guests(target: Target, suite: str, patterns: list[str]) -> list[Guest]:
+    """A key written "key@word" counts only for that architecture, base or kernel."""
+    parser = configparser.ConfigParser(interpolation=None, delimiters="=")
+    for path in sorted(SCRIPTS.glob("guests/*.ini")):
+        parser.read(path)
+    guests = []
+    for name in parser.sections():
+        settings: dict[str, list[str]] = {}
+        for qualified, value in parser[name].items():
+            key, *only = qualified.split("@")
+            if key not in KEYS:
+                sys.exit(f"error: guest {name} has an unknown key, {key}")
+            if set(only) <= {target.arch, target.base, target.kernel}:
+                settings.setdefault(key, []).extend(filter(None, value.splitlines()))
+        guest = Guest(name, settings)
+        if guest.runs_on(target) and (guest.words("suite") or ["test"]) == [suite]:
+            guests.append(guest)
+
+    for pattern in patterns:
+        if not any(fnmatchcase(guest.name, pattern.lower()) for guest in guests):
+            sys.exit(f"error: no guest matches {pattern}; there are: "
+                     + " ".join(guest.name for guest in guests))
+    return [guest for guest in guests
+            if any(fnmatchcase(guest.name, pattern.lower()) for pattern in patterns or "*")]

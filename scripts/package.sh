@@ -1,0 +1,94 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# package.sh dist|perf|install-perf|deb-perf|deb: what leaves the rig, into build/dist.
+. "$(dirname "$0")/lib.sh"
+
+dist=$build/dist
+version=$(<"$top/VERSION")
+mkdir -p "$dist"
+
+# With the features that this machine has libraries for, as perf's own Makefile decides.
+perf_make() {
+	mkdir -p "$obj/host-perf"
+	env -u ARCH -u PREFIX make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/host-perf" \
+		"prefix=$prefix" NO_JVMTI=1 NO_LIBBPF=1 NO_SHELLCHECK=1 WERROR=0 "$@"
+}
+
+# Beside the distribution's perf, not over it.
+make_perf_deb() {
+	local root=$obj/deb/root depends
+
+	rm -rf "$obj/deb"
+	perf_make "DESTDIR=$root" install-bin
+	mkdir -p "$root/DEBIAN" "$root/usr/bin" "$obj/deb/debian"
+	ln -s "$prefix/bin/perf" "$root/usr/bin/perf-clock"
+	strip --strip-debug "$root$prefix"/bin/*
+	cd "$obj/deb"
+	: >debian/control
+	depends=$(dpkg-shlibdeps -O "$root$prefix/bin/perf")
+	cat >"$root/DEBIAN/control" <<-END
+		Package: perf-clock
+		Version: $BASE+$version
+		Architecture: $(dpkg --print-architecture)
+		Maintainer: $(sed -n '/^From: /{s///p;q}' "$(series | sed -n 1p)")
+		Depends: ${depends#*=}
+		Section: devel
+		Priority: optional
+		Description: Linux perf, with clock snapshots and period coverage
+		 The perf tool of Linux $BASE with the perf-clock series, as perf-clock.
+	END
+	chmod -R go=rX "$root"
+	dpkg-deb --root-owner-group -b "$root" "$dist"
+}
+
+make_kernel_deb() {
+	local dir=$obj/kernel-deb
+
+	mkdir -p "$dir"
+	zcat -f -- "$CONFIG" >"$dir/.config"
+	kernel_make "$dir" olddefconfig
+	grep -q '^CONFIG_PERF_EVENTS=y' "$dir/.config" || die "$CONFIG does not enable CONFIG_PERF_EVENTS"
+	kernel_make "$dir" LOCALVERSION=-perf-clock bindeb-pkg
+	mv "$obj"/*.deb "$dist"
+	rm -f "$obj"/*.{buildinfo,changes}
+}
+
+if [[ $1 == dist ]]; then
+	[[ -e $top/.git ]] || die "a tarball is made from a git checkout"
+	git -C "$top" diff --quiet HEAD || die "commit your changes first: the tarball is made from HEAD"
+	git -C "$top" archive "--prefix=perf-clock-$version/" -o "$dist/perf-clock-$version.tar.gz" HEAD
+	echo "$dist/perf-clock-$version.tar.gz"
+	exit
+fi
+
+. "$scripts/kbuild.sh"
+prefix=$(user_path "${PREFIX:-$HOME/.local}")
+[[ $1 != deb* ]] || prefix=/opt/perf-clock
+[[ $prefix =~ ^[[:alnum:]/._+-]+$ ]] ||
+	die "perf's Makefile cannot install to a path with spaces or special characters: $prefix"
+packages=(dpkg-dev g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev)
+if [[ $1 == deb ]]; then
+	[[ ${CONFIG:-} ]] || die "name a kernel configuration: make deb CONFIG=/boot/config-$(uname -r)"
+	CONFIG=$(user_path "$CONFIG")
+	zgrep -qs '^CONFIG_' -- "$CONFIG" || die "$CONFIG is not a kernel configuration"
+	packages+=(build-essential debhelper kmod libssl-dev lz4 pahole zstd)
+fi
+
+"$scripts/deps.sh" "${packages[@]}"
+"$scripts/fetch.sh"
+"$scripts/tree.sh"
+case $1 in
+perf)
+	step "build perf for this machine" perf_make
+	echo "$obj/host-perf/perf"
+	;;
+install-perf)
+	step "install perf" perf_make install-bin
+	echo "$prefix/bin/perf"
+	;;
+deb*)
+	[[ $1 != deb ]] || step "package the kernel" make_kernel_deb
+	step "package perf" make_perf_deb
+	ls "$dist"/*.deb
+	;;
+esac
