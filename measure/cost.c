@@ -19,8 +19,8 @@
 
 #include "event.h"
 
-#define ROUNDS		9
-#define OPERATIONS	4096
+#define ROUNDS		7
+#define OPERATIONS	16384
 #define PAGES		256
 #define TICKS		10
 #define MAX_EVENTS	1000

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 from pathlib import Path
 
 from machines import SCRIPTS, Target
@@ -32,11 +31,13 @@ ROWS = (("Page-fault sample", "sample", 1.01),
         ("Tick, 1,000 mapped events", "tick-1000", None))
 # QEMU's name for the registers of each slow clocksource.
 DEVICES = {"hpet": "hpet", "acpi_pm": "acpi-tmr"}
-READ_ROWS = ROWS[:4]
+READ_ROWS = (*ROWS[:4], ROWS[5])
 READ_OPERATIONS = 4096
 
 
 def boot(tree: str, commands: str, qemu: str = "", append: str = "") -> str:
+    if tree != "stock":
+        commands = f"grep -x 1 /proc/sys/kernel/perf_sample_time_clk_id || exit\n{commands}"
     env = os.environ | {"TREE": tree, "FLAVOUR": "bench", "CPUS": "1", "APPEND": append,
                         "QEMU_ARGS": f"-icount shift=0,sleep=off {qemu}"}
     guest = subprocess.run([SCRIPTS / "boot.sh", commands], env=env, text=True,
@@ -59,31 +60,30 @@ def parse(text: str, source: str) -> Costs:
 
 
 def device_reads(tree: str, clocksource: str) -> Costs:
-    """QEMU logs each read of a register. Reads of the RTC mark where a case ends."""
+    """QEMU logs each read of a register, and each "@" that is printed between two cases."""
     cases = ["fault", "fault-sampled", *(case for _, case, _ in READ_ROWS[1:])]
-    mark = "cat /sys/class/rtc/rtc0/time\n"
-    commands = (f"grep -x {clocksource} /sys/devices/system/clocksource/*/current_* || exit\n"
-                + mark + "".join(f"/measure/cost {case} {READ_OPERATIONS} || exit\n"
-                                 f"date\n{mark}" for case in cases))
+    commands = f"grep -x {clocksource} /sys/devices/system/clocksource/*/current_* || exit\n"
+    commands += "".join(f"echo @; /measure/cost {case} {READ_OPERATIONS} || exit\n" for case in cases)
     with tempfile.NamedTemporaryFile("r") as log:
-        boot(tree, commands, f"-trace memory_region_ops_read -D {log.name}",
+        boot(tree, commands + "echo @",
+             f"-trace memory_region_ops_read -trace serial_write -D {log.name}",
              f"clocksource={clocksource}")
-        names = re.findall(f"name '(rtc|{DEVICES[clocksource]})'", log.read())
-    # Reading the RTC itself reads the clocksource a few times.
-    runs = [len(list(run)) for name, run in groupby(names) if name != "rtc"]
-    runs = [run for run in runs[:-1] if run > 20][-len(cases):]
-    return with_sample({case: run / READ_OPERATIONS for case, run in zip(cases, runs, strict=True)})
+        parts = log.read().split("write addr 0x00 val 0x40")[-len(cases) - 1:-1]
+    return with_sample({case: part.count(f"name '{DEVICES[clocksource]}'") / READ_OPERATIONS
+                        for case, part in zip(cases, parts, strict=True)})
 
 
 def print_costs(unit: str, stock: Costs, patched: Costs, judge: bool) -> bool:
     good = True
     print(f"{unit:34}{'unpatched':>10}{'patched':>10}{'ratio':>8}" + f"{'limit':>8}" * judge)
     for name, case, limit in ROWS:
-        ratio = round(patched[case] / stock[case], 3)
+        ratio = patched[case] / stock[case]
         line = f"{name:34}{stock[case]:10.0f}{patched[case]:10.0f}{ratio:8.3f}"
         if judge and limit:
-            line += f"{limit:8.3f}" + "  EXCEEDED" * (ratio > limit)
-            good &= ratio <= limit
+            # The ticks that fall into a round move its mean by a fraction of an instruction.
+            within = patched[case] < limit * stock[case] + 0.5
+            line += f"{limit:8.3f}" + "  EXCEEDED" * (not within)
+            good &= within
         print(line)
     return good
 

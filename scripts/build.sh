@@ -17,7 +17,8 @@ configure() {
 	local names=(common "$ARCH" "$FLAVOUR") fragments
 
 	[[ $FLAVOUR != stress ]] || names+=(test)
-	[[ $TREE == stock || $FLAVOUR == bench ]] || names+=(series)
+	[[ $TREE == stock ]] || names+=(series)
+	[[ $TREE == stock || $FLAVOUR == bench ]] || names+=(series-test)
 	fragments=("${names[@]/*/$scripts/config/&.config}")
 	kernel_config "$kernel" "${fragments[@]}"
 }

@@ -6,7 +6,7 @@
 
 # Trees at the same depth share most of their objects through ccache.
 export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-clock/ccache}
-export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1 LOCALVERSION=
+export CCACHE_BASEDIR=$build CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 LOCALVERSION=
 cross=
 [[ $debian_arch == "$(dpkg --print-architecture)" ]] || cross=$triplet-
 cc="ccache ${cross}gcc"

@@ -24,7 +24,8 @@ static inline bool perf_throttle_charge(struct hw_perf_event *hwc, u64 ticks, u6
 	u64 size = 2 * per_tick;
 
 	/* @ticks is arbitrary after a migration, and three drain any level. */
-	level -= min(level, min_t(u64, ticks, 3) * per_tick);
+	if (ticks)
+		level -= min(level, min_t(u64, ticks, 3) * per_tick);
 	hwc->interrupts_level = min(level, size) + 1;
 
 	return level >= size;

@@ -93,7 +93,7 @@ void perf_time_conv_read(struct perf_event *event, struct perf_time_conv *conv)
 	/* The rate of the local clock will do to extrapolate time_enabled. */
 	conv->has_line = arch_perf_local_clock_line(line);
 	conv->own_clock = conv->has_line && clockid == PERF_CLOCK_LOCAL;
-	conv->default_clock = conv->own_clock && clockid == perf_default_clockid();
+	conv->default_clock = false;
 	if (conv->has_line) {
 		conv->line_now = perf_default_clockid() == PERF_CLOCK_LOCAL ?
 				 conv->now : local_clock();

@@ -22,7 +22,7 @@
  * @time_cycles: the oldest value of a short counter that can be converted
  * @has_line:	@line, @line_now and @time_cycles are valid
  * @own_clock:	the clock of @line is the one that stamps the event's records
- * @default_clock: the clock of @line is both the event's and perf_clock()
+ * @default_clock: @line is for a POSIX clock, the one of perf_clock()
  */
 struct perf_time_conv {
 	struct clock_line	line;

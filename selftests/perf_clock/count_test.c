@@ -116,19 +116,21 @@ TEST(cgroup_time_starts_with_its_event)
 	struct event other;
 
 	ASSERT_EQ(0, event_open(&other, attr, -1, cpu, NULL));
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 
 	for (int i = 0; i < 2; i++) {
 		__s64 start = now(CLOCK_MONOTONIC);
-		__u64 count_and_enabled[2];
+		struct { __u64 count, enabled, running; } total;
 		int fd;
 
 		fd = syscall(SYS_perf_event_open, &attr, root, cpu, -1, PERF_FLAG_PID_CGROUP);
 		if (fd < 0)
 			SKIP(return, "needs the perf_event controller at /sys/fs/cgroup");
-		ASSERT_LT(0, read(fd, count_and_enabled, sizeof(count_and_enabled)));
+		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
+		ASSERT_EQ(sizeof(total), read(fd, &total, sizeof(total)));
 		/* Twice as long, in case perf has the local clock. */
-		EXPECT_GE(2 * (now(CLOCK_MONOTONIC) - start), count_and_enabled[1]);
+		EXPECT_GE(2 * (now(CLOCK_MONOTONIC) - start), total.enabled);
+		EXPECT_EQ(total.enabled, total.running);
 		close(fd);
 		sleep_ns(100 * MSEC);
 	}

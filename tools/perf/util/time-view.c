@@ -50,10 +50,13 @@ int view_clock__parse(const struct option *opt, const char *str, int unset)
 	return 0;
 }
 
-/* Synthesized records are stamped 0, and a sample without a stamp has -1. */
+/*
+ * Synthesized records are stamped 0, a sample without a stamp has -1, and the
+ * summary samples of --off-cpu have times just below that.
+ */
 static bool is_stamp(u64 time)
 {
-	return time && time != (u64)-1;
+	return time && time <= INT64_MAX;
 }
 
 static u64 convert(const struct time_view *view, struct view_clock clock, u64 time)
