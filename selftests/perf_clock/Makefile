@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-CFLAGS += -O2 -Wall $(KHDR_INCLUDES)
+# Optimised, the harness of older kernels skips the teardown after a failed ASSERT.
+CFLAGS += -O0 -Wall $(KHDR_INCLUDES)
 
 TEST_GEN_PROGS := aux_test boot_test count_test page_test stamp_test suspend_test
 LOCAL_HDRS += clocks.h event.h page.h variants.h

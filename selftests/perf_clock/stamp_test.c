@@ -120,6 +120,33 @@ TEST_F(every_event, bracketed)
 	expect_bracketed(_metadata, variant->source, variant->clock, 20, 0);
 }
 
+FIXTURE(slow) {};
+
+FIXTURE_VARIANT(slow) {
+	const char *clocksource;
+};
+
+FIXTURE_VARIANT_ADD(slow, hpet) { "hpet" };
+FIXTURE_VARIANT_ADD(slow, acpi_pm) { "acpi_pm" };
+
+FIXTURE_SETUP(slow)
+{
+	REQUIRE_SET_CLOCK();
+	if (!set_clocksource(variant->clocksource))
+		SKIP(return, "no such clocksource");
+	drive_clocks_apart();
+}
+
+FIXTURE_TEARDOWN(slow)
+{
+	restore_clocks();
+}
+
+TEST_F_TIMEOUT(slow, bracketed, 120)
+{
+	expect_bracketed(_metadata, FAULT, CLOCK_DEFAULT, 20000, 0);
+}
+
 FIXTURE(nmi) {};
 
 FIXTURE_VARIANT(nmi) {

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-CFLAGS += -O2 -Wall $(KHDR_INCLUDES)
+# Optimised, the harness of older kernels skips the teardown after a failed ASSERT.
+CFLAGS += -O0 -Wall $(KHDR_INCLUDES)
 
 TEST_GEN_PROGS := clock_test matrix_test random_test settle_test swevent_test
 LOCAL_HDRS += ledger.h sampler.h session.h source.h variants.h

@@ -67,8 +67,11 @@ TEST_F(timer, throttled_in_a_group)
 {
 	struct session *s = &self->session;
 
-	/* Scheduling a task in would unthrottle its events as well. */
-	s->whole_cpu = true;
+	/*
+	 * Scheduling a task in would unthrottle its events as well. But a sibling
+	 * from another PMU than its leader's needs that to start at all.
+	 */
+	s->whole_cpu = variant->source == &source_cpu_clock;
 	s->throttled_leader = true;
 	s->attr.sample_period *= 3;
 	ASSERT_TRUE(session_open(s));
