@@ -194,7 +194,7 @@ static void fixed_periods(void)
 	double count;
 
 	start(source_attr(FAULT, CLOCK_DEFAULT), 100, 0);
-	for (int i = 0; i < 10000; i++) {
+	while (totals.count < 10000) {
 		trigger(&event, FAULT);
 		take_samples();
 	}

@@ -20,11 +20,11 @@ perf record -q -e cpu-clock -F 500 /demo/server >log 2>&1
 says "A plain recording names its clock" "clockid: monotonic" perf report --header-only
 says "It has the time of day" "^20[0-9-]* [0-9:.]* *$" perf script -F tod
 
+all=$(perf script -F ip,sym | grep -c handle_search)
 # The columns of the log are a date, CLOCK_MONOTONIC, start or end, and the request.
 for clock in 2:"monotonic times" 1:dates; do
 	range=$(awk -v column="${clock%:*}" '$4 == "/search" { print $column }' log | paste -sd,)
-	perf script -F ip,sym --time "$range" 2>/dev/null | awk -v what="${clock#*:}" \
-		-v all="$(perf script -F ip,sym | grep -c handle_search)" '
+	perf script -F ip,sym --time "$range" 2>/dev/null | awk -v what="${clock#*:}" -v all="$all" '
 		/handle_/ { /handle_search/ ? own++ : other++ }
 		END {
 			printf "Samples of a request, and of others, by its logged %s\t", what
