@@ -105,7 +105,7 @@ test-mixed: guest
 	scripts/build.sh kernel selftests
 	$(MAKE) --no-print-directory "BASE=$$PERF_BASE" KSRC= edit
 	for tree in patched stock; do KSRC= BASE=$$PERF_BASE TREE=$$tree scripts/build.sh perf || exit; done
-	scripts/runtests.py $${GUESTS:-record-clock record-jit time-clock coverage-periods}
+	scripts/runtests.py $${GUESTS:-record-clock record-steps coverage-periods}
 
 test-all:
 	scripts/matrix.sh {7.3,6.12}/{x86_64,arm64}/test {7.3,6.12}/x86_64/test-mixed

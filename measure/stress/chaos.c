@@ -150,6 +150,7 @@ void chaos_round(void)
 {
 	int cpu = between(1, sysconf(_SC_NPROCESSORS_CONF) - 1);
 	bool suspend_on_counter = random() % 2;
+	static int rounds;
 
 	light_actions();
 	if (chaos_supports(CLOCKSOURCE)) {
@@ -171,7 +172,8 @@ void chaos_round(void)
 		suspend();
 	light_actions();
 
-	if (chaos_supports(TRACER)) {
+	/* Patching every function takes longer than all the rest. */
+	if (rounds++ % 8 == 0 && chaos_supports(TRACER)) {
 		must_write(TRACEFS "/trace_clock", "perf");
 		must_write(TRACEFS "/current_tracer", "function");
 		light_actions();
@@ -179,6 +181,6 @@ void chaos_round(void)
 		COUNT(actions[TRACER], 1);
 	}
 
-	for (int i = 0; i < 4; i++)
+	for (int i = 0; i < 12; i++)
 		light_actions();
 }

@@ -48,7 +48,7 @@ extern struct shared *shared;
 #define COUNT(field, n)	__atomic_add_fetch(&shared->field, n, __ATOMIC_RELAXED)
 #define LOAD(field)	__atomic_load_n(&shared->field, __ATOMIC_ACQUIRE)
 
-/* chaos.c: disturb the machine, once in each way that it supports. */
+/* chaos.c: disturb the machine, in each way that it supports. */
 void chaos_round(void);
 bool chaos_supports(enum action action);
 /* Tell scripts/boot.sh whether to send NMIs. */
