@@ -102,9 +102,10 @@ test-stock: guest
 
 test-mixed: export PERF_BASE ?= $(if $(filter 6.12,$(BASE)),7.3,6.12)
 test-mixed: guest
+	[[ -z $$KSRC ]] || { echo "error: test-mixed takes BASE and PERF_BASE, not KSRC" >&2; exit 1; }
 	scripts/build.sh kernel selftests
-	$(MAKE) --no-print-directory "BASE=$$PERF_BASE" KSRC= edit
-	for tree in patched stock; do KSRC= BASE=$$PERF_BASE TREE=$$tree scripts/build.sh perf || exit; done
+	$(MAKE) --no-print-directory "BASE=$$PERF_BASE" edit
+	for tree in patched stock; do BASE=$$PERF_BASE TREE=$$tree scripts/build.sh perf || exit; done
 	scripts/runtests.py $${GUESTS:-record-clock record-steps coverage-periods}
 
 test-all:

@@ -64,7 +64,7 @@ def device_reads(tree: str, clocksource: str) -> Costs:
     cases = ["fault", "fault-sampled", *(case for _, case, _ in READ_ROWS[1:])]
     commands = f"grep -x {clocksource} /sys/devices/system/clocksource/*/current_* || exit\n"
     commands += "".join(f"echo @; /measure/cost {case} {READ_OPERATIONS} || exit\n" for case in cases)
-    with tempfile.NamedTemporaryFile("r") as log:
+    with tempfile.NamedTemporaryFile("r", dir=SCRIPTS.parent / "build") as log:
         boot(tree, commands + "echo @",
              f"-trace memory_region_ops_read -trace serial_write -D {log.name}",
              f"clocksource={clocksource}")
@@ -103,6 +103,8 @@ def main() -> int:
         good = print_costs("Instructions, which are not cycles", stock, patched, judge=True)
         for clocksource in DEVICES if target.arch == "x86_64" else ():
             stock, patched = pool.map(device_reads, trees, [clocksource] * 2)
+            if patched["sample"] < 0.5:
+                sys.exit(f"error: QEMU's log shows no reads of {clocksource}")
             print(f"\n{'Device reads, ' + clocksource:34}{'unpatched':>10}{'patched':>10}")
             for name, case, _ in READ_ROWS:
                 print(f"{name:34}{abs(stock[case]):10.1f}{abs(patched[case]):10.1f}")

@@ -32,7 +32,8 @@ man_pages() {
 
 	cd "$src/tools/perf/Documentation"
 	for page in $(touched_files | grep -o 'perf-[a-z-]*\.txt$'); do
-		asciidoc -b xhtml11 -d manpage -f asciidoc.conf -o "$dir/${page%.txt}.html" "$page" 2>&1
+		/usr/bin/python3 -m asciidoc -b xhtml11 -d manpage -f asciidoc.conf \
+			-o "$dir/${page%.txt}.html" "$page" 2>&1
 	done | tee "$dir/man.warnings"
 	[[ ! -s $dir/man.warnings ]]
 }

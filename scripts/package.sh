@@ -16,7 +16,7 @@ perf_make() {
 
 # Beside the distribution's perf, not over it.
 make_perf_deb() {
-	local root=$obj/deb/root depends
+	local root=$obj/deb/root depends info
 
 	rm -rf "$obj/deb"
 	perf_make "DESTDIR=$root" install-bin
@@ -26,11 +26,12 @@ make_perf_deb() {
 	cd "$obj/deb"
 	: >debian/control
 	depends=$(dpkg-shlibdeps -O "$root$prefix/bin/perf")
+	info=$(git mailinfo /dev/null /dev/null <"$(series | sed -n 1p)")
 	cat >"$root/DEBIAN/control" <<-END
 		Package: perf-clock
 		Version: $BASE+$version
 		Architecture: $(dpkg --print-architecture)
-		Maintainer: $(sed -n '/^From: /{s///p;q}' "$(series | sed -n 1p)")
+		Maintainer: $(sed -n '1s/^Author: //p' <<<"$info") <$(sed -n 's/^Email: //p' <<<"$info")>
 		Depends: ${depends#*=}
 		Section: devel
 		Priority: optional
@@ -55,7 +56,8 @@ make_kernel_deb() {
 
 if [[ $1 == dist ]]; then
 	[[ -e $top/.git ]] || die "a tarball is made from a git checkout"
-	git -C "$top" diff --quiet HEAD || die "commit your changes first: the tarball is made from HEAD"
+	[[ -z $(git -C "$top" status --porcelain) ]] ||
+		die "commit your changes first: the tarball is made from HEAD"
 	git -C "$top" archive "--prefix=perf-clock-$version/" -o "$dist/perf-clock-$version.tar.gz" HEAD
 	echo "$dist/perf-clock-$version.tar.gz"
 	exit
@@ -63,7 +65,7 @@ fi
 
 . "$scripts/kbuild.sh"
 prefix=$(user_path "${PREFIX:-$HOME/.local}")
-[[ $1 != deb* ]] || prefix=/opt/perf-clock
+[[ $1 == install-perf ]] || prefix=/opt/perf-clock
 [[ $prefix =~ ^[[:alnum:]/._+-]+$ ]] ||
 	die "perf's Makefile cannot install to a path with spaces or special characters: $prefix"
 packages=(dpkg-dev g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev)

@@ -6,6 +6,7 @@ Arguments are patterns that select guests.
 """
 
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from machines import Boot, Target, load_guests
@@ -14,8 +15,13 @@ from verdict import RESULT, Verdict
 
 def outcomes(boot: Boot) -> dict[str, str]:
     results = (RESULT.fullmatch(line) for text, _ in boot.outputs for line in text.splitlines())
-    return {result[2]: "skipped" if result[3] else "failed" if result[1] else "passed"
-            for result in results if result}
+    seen: Counter[str] = Counter()
+    found = {}
+    for result in filter(None, results):
+        seen[result[2]] += 1
+        name = result[2] + f", run {seen[result[2]]}" * (seen[result[2]] > 1)
+        found[name] = "skipped" if result[3] else "failed" if result[1] else "passed"
+    return found
 
 
 def compare(stock: Boot, patched: Boot) -> list[Verdict]:

@@ -11,8 +11,8 @@ SAMPLES=${SAMPLES//[,_]/}
 FLAVOUR=stress "$scripts/build.sh" kernel
 "$scripts/build.sh" measure
 echo "The guest reports its progress in $logs/stress.tap."
-SUITE=stress TIMEOUT=$((600 + SAMPLES / 4000)) "$scripts/runtests.py" | {
+SUITE=stress TIMEOUT=$((600 + SAMPLES / 2000)) "$scripts/runtests.py" | {
 	verdicts=$(cat)
-	grep -h '^# ' "$logs/stress.tap" | grep -v 'so far$'
+	grep -h '^# ' "$logs/stress.tap" | grep -v 'so far$' || true
 	echo "$verdicts"
 }

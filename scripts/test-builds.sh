@@ -5,8 +5,9 @@
 # The names in the table compile the files that the series touches, for that
 # architecture or configuration. kernel-patches and perf-patches do so for x86-64
 # after each patch in turn. Files that no patch touches are left to "make build".
-TREE=builds ARCH=x86_64 KSRC=
+TREE=builds ARCH=x86_64
 . "$(dirname "$0")/lib.sh"
+[[ -z ${KSRC:-} ]] || die "test-builds works on the patches, not on KSRC"
 . "$scripts/kbuild.sh"
 
 # name: kbuild's ARCH, compiler prefix, options
@@ -89,14 +90,14 @@ kernel_patches() {
 	each_commit kernel_patch arch drivers include init kernel
 }
 
-# A changed header is made to look old, and the touched files that include it new.
+# A changed header is made to look old, and the files that the series touches new.
 perf_patch() {
 	local headers
 
 	mapfile -t headers < <(git diff --name-only HEAD^ -- 'tools/*.h')
 	if ((${#headers[@]})); then
 		touch -r Makefile "${headers[@]}"
-		git diff --name-only base HEAD -- 'tools/perf/*.c' | xargs -r touch
+		git diff --name-only base "$TREE" -- 'tools/perf/*.c' | xargs -r touch -c
 	fi
 	PERF_CFLAGS="-O0 -g0" CCACHE_DISABLE=1 "$scripts/build.sh" perf
 }

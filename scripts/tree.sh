@@ -37,12 +37,16 @@ add_tree() {
 	mkdir -p "${src%/*}"
 	echo "applying" >"$stamp"
 	git -C "$stock" worktree add -q --detach "$src" base
+	rig_git -C "$src" tag -f "exported-$TREE" base
+	echo "unpatched" >"$stamp"
 }
 
-# kbuild takes neither a tree that was built in, nor spaces in its path.
+# kbuild takes neither a tree that was built in, nor spaces in its path. A file
+# that differs gets a new time stamp, even if it comes from an older tree.
 copy_user_tree() {
 	mkdir -p "$src"
-	rsync -a --delete --exclude={/.git,/.config,/include/config,include/generated,'*.[oa]','.*.cmd'} \
+	rsync -rlp --checksum --delete \
+		--exclude={/.git,/.config,/include/config,include/generated,'*.[oa]','.*.cmd'} \
 		--exclude={/Module.symvers,/vmlinux,'/vmlinux.*','*.ko'} "$KSRC/" "$src"
 }
 
@@ -63,7 +67,7 @@ fi
 cd "$src"
 
 if [[ $(<"$stamp") != "$(patches_sum)" ]]; then
-	[[ $(<"$stamp") == applying ]] || ! has_unexported_work ||
+	! has_unexported_work ||
 		die "patches/$BASE has changed, and $src has work that is not exported." \
 			"Save that work (git stash, git branch), reset the tree to the tag exported-$TREE, and rerun."
 	step "apply the series" apply_series

@@ -38,7 +38,7 @@ static void start(struct perf_event_attr attr, __u64 period, __u64 freq)
 		event_close(&event);
 	if (event_open_mapped(&event, attr, 0, pin_to_cpu(0)) ||
 	    ioctl(event.fd, PERF_EVENT_IOC_ENABLE, 0))
-		err(1, "cannot start an event");
+		err(1, "cannot enable an event");
 }
 
 static struct perf_event_attr task_clock(void)
@@ -93,12 +93,12 @@ static double stop(void)
 	__u64 count;
 
 	if (ioctl(event.fd, PERF_EVENT_IOC_DISABLE, 0) || read(event.fd, &count, sizeof(count)) < 0)
-		err(1, "cannot stop an event");
+		err(1, "cannot disable an event");
 	take_samples();
 	return count;
 }
 
-static void stamps(void)
+static void sample_times(void)
 {
 	struct event faults, other;
 	__s64 first = 0, error = 0;
@@ -238,7 +238,7 @@ int main(void)
 	if (!may_set_clock())
 		errx(1, "this steers the machine's time, and needs PERF_TEST_SET_CLOCK=1");
 
-	stamps();
+	sample_times();
 	frequency_mode();
 	children();
 	fixed_periods();

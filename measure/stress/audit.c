@@ -2,6 +2,7 @@
 #include <err.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -29,14 +30,21 @@ struct record {
 	struct reading reading;
 };
 
-#define check(kind, audit, ok, format, ...)						\
-	do {										\
-		COUNT(tallies[kind].checked, 1);					\
-		if (!(ok) && COUNT(tallies[kind].failed, 1) <= MAX_COMPLAINTS)		\
-			printf("# %s, %s, clock %d, at %lld: " format "\n", #kind,	\
-			       (audit)->name, (audit)->clock, now(CLOCK_MONOTONIC_RAW),	\
-			       __VA_ARGS__);						\
-	} while (0)
+__attribute__((format(printf, 4, 5)))
+static void check(enum check kind, struct audit *audit, bool ok, const char *format, ...)
+{
+	va_list args;
+
+	COUNT(shared->tallies[kind].checked, 1);
+	if (ok || COUNT(shared->tallies[kind].failed, 1) > MAX_COMPLAINTS)
+		return;
+
+	printf("# %s, clock %d, at %lld: ", audit->name, audit->clock, now(CLOCK_MONOTONIC_RAW));
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	printf("\n");
+}
 
 static void check_error(enum check kind, struct audit *audit, __s64 error, __s64 bound)
 {
@@ -44,12 +52,12 @@ static void check_error(enum check kind, struct audit *audit, __s64 error, __s64
 	bool steps = audit->clock == CLOCK_REALTIME || audit->clock == CLOCK_TAI;
 
 	if (error && llabs(error) <= bound && bound != LLONG_MAX && !steps) {
-		COUNT(tallies[kind].tolerated, 1);
+		COUNT(shared->tallies[kind].tolerated, 1);
 		if (llabs(error) > tally->worst)
 			tally->worst = llabs(error);
 	}
-	check(kind, audit, llabs(error) <= bound, "off by %lld ns, where %lld is allowed",
-	      error, bound);
+	check(kind, audit, llabs(error) <= bound, "%s off by %lld ns, where %lld is allowed",
+	      kind == PAGE ? "page" : "stamp", error, bound);
 }
 
 static void check_reading(struct audit *audit, struct reading *last, struct reading next,
@@ -87,7 +95,7 @@ static void check_period(struct audit *audit, struct stream *stream, const struc
 	bool ok;
 
 	stream->periods += record->period;
-	ok = stream->periods <= record->reading.count;
+	ok = record->period && stream->periods <= record->reading.count;
 	if (audit->single_hits) {
 		ok &= audit->lost ? record->period <= counted : record->period == counted;
 	} else if (audit->attr.type == PERF_TYPE_SOFTWARE) {
@@ -159,7 +167,7 @@ static void check_ring(struct audit *audit, __s64 latest, __s64 latest_raw)
 		tail += header->size;
 		audit->lost |= header->type == PERF_RECORD_LOST;
 		if (header->type == PERF_RECORD_THROTTLE)
-			COUNT(throttles, 1);
+			COUNT(shared->throttles, 1);
 		if (header->type != PERF_RECORD_SAMPLE)
 			continue;
 
@@ -171,10 +179,10 @@ static void check_ring(struct audit *audit, __s64 latest, __s64 latest_raw)
 	}
 	__atomic_store_n(&page->data_tail, audit->head, __ATOMIC_RELEASE);
 
-	COUNT(samples, samples);
+	COUNT(shared->samples, samples);
 	for (int origin = 0; origin < NR_ORIGINS; origin++) {
 		if (audit->origins & 1 << origin)
-			COUNT(origins[origin], samples);
+			COUNT(shared->origins[origin], samples);
 	}
 }
 

@@ -5,11 +5,11 @@
 
 #include "stress.h"
 
-/* From the latest change back to the last one that ended at or after @since. */
-#define for_each_change(change, since)							\
-	for (__u64 n = LOAD(nr_changes);						\
-	     n && ((change) = &shared->changes[--n % ARRAY_SIZE(shared->changes)],	\
-		   (change)->time.end >= (since));)
+/* The change before the @n-th, or NULL. */
+static const struct change *previous(__u64 *n)
+{
+	return *n ? &shared->changes[--*n % ARRAY_SIZE(shared->changes)] : NULL;
+}
 
 /* When the page has to have caught up with a change that ends at @span's begin. */
 static __s64 three_ticks_before(struct span span)
@@ -37,10 +37,11 @@ static __s64 error_of(const struct change *change, clockid_t clock, __s64 ns)
 
 __s64 stamp_bound(clockid_t clock, struct span span)
 {
+	__u64 n = LOAD(shared->nr_changes);
 	const struct change *change;
 	__s64 bound = 1;
 
-	for_each_change(change, span.begin)
+	while ((change = previous(&n)) && change->time.end >= span.begin)
 		bound += error_of(change, clock,
 				  MIN(change->time.end, span.end) - change->time.begin);
 	return bound;
@@ -49,9 +50,10 @@ __s64 stamp_bound(clockid_t clock, struct span span)
 __s64 page_bound(clockid_t clock, struct span span)
 {
 	__s64 bound = PAGE_ERROR_NS, since = three_ticks_before(span);
+	__u64 n = LOAD(shared->nr_changes);
 	const struct change *change;
 
-	for_each_change(change, since) {
+	while ((change = previous(&n)) && change->time.end >= since) {
 		/* The counter itself may have been reset. */
 		if (change->action == SUSPEND)
 			return LLONG_MAX;
@@ -63,9 +65,10 @@ __s64 page_bound(clockid_t clock, struct span span)
 int page_capability(struct span span)
 {
 	__s64 since = three_ticks_before(span);
-	const struct change *change = NULL;
+	__u64 n = LOAD(shared->nr_changes);
+	const struct change *change;
 
-	for_each_change(change, since) {
+	while ((change = previous(&n)) && change->time.end >= since) {
 		if (change->action == CLOCKSOURCE || change->action == SUSPEND)
 			return -1;
 	}

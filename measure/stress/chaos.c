@@ -40,7 +40,7 @@ static void end_change(struct change *change)
 {
 	change->on_counter = on_counter;
 	__atomic_store_n(&change->time.end, now(CLOCK_MONOTONIC_RAW), __ATOMIC_SEQ_CST);
-	COUNT(actions[change->action], 1);
+	COUNT(shared->actions[change->action], 1);
 }
 
 static void slew(void)
@@ -77,7 +77,7 @@ static void step(void)
 static void throttle(void)
 {
 	must_write("/proc/sys/kernel/perf_event_max_sample_rate", random() % 2 ? "250" : "100000");
-	COUNT(actions[THROTTLE], 1);
+	COUNT(shared->actions[THROTTLE], 1);
 }
 
 static void light_actions(void)
@@ -108,7 +108,7 @@ static void hotplug(int cpu, const char *online)
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
 	must_write(path, online);
-	COUNT(actions[HOTPLUG], 1);
+	COUNT(shared->actions[HOTPLUG], 1);
 }
 
 void chaos_nmis(bool wanted)
@@ -178,7 +178,7 @@ void chaos_round(void)
 		must_write(TRACEFS "/current_tracer", "function");
 		light_actions();
 		must_write(TRACEFS "/current_tracer", "nop");
-		COUNT(actions[TRACER], 1);
+		COUNT(shared->actions[TRACER], 1);
 	}
 
 	for (int i = 0; i < 12; i++)

@@ -71,8 +71,10 @@ int main(int argc, char **argv)
 	__u64 samples;
 	int status;
 
-	if (argc != 3 || sscanf(argv[1], "%u", &seed) != 1 || sscanf(argv[2], "%llu", &samples) != 1)
+	if (argc != 3)
 		errx(1, "usage: stress SEED SAMPLES");
+	seed = strtoul(argv[1], NULL, 10);
+	samples = strtoull(argv[2], NULL, 10);
 	if (!may_set_clock())
 		errx(1, "this wrecks the machine's time, and needs PERF_TEST_SET_CLOCK=1");
 
@@ -97,8 +99,8 @@ int main(int argc, char **argv)
 		chaos_round();
 		if (waitpid(-1, &status, WNOHANG))
 			errx(1, "a worker has ended early, with status %#x", status);
-		printf("# %llu samples so far\n", LOAD(samples));
-	} while (LOAD(samples) < samples);
+		printf("# %llu samples so far\n", LOAD(shared->samples));
+	} while (LOAD(shared->samples) < samples);
 
 	chaos_nmis(false);
 	__atomic_store_n(&shared->stop, true, __ATOMIC_RELEASE);

@@ -45,8 +45,8 @@ struct shared {
 
 extern struct shared *shared;
 
-#define COUNT(field, n)	__atomic_add_fetch(&shared->field, n, __ATOMIC_RELAXED)
-#define LOAD(field)	__atomic_load_n(&shared->field, __ATOMIC_ACQUIRE)
+#define COUNT(field, n)	__atomic_add_fetch(&(field), n, __ATOMIC_RELAXED)
+#define LOAD(field)	__atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 
 /* chaos.c: disturb the machine, in each way that it supports. */
 void chaos_round(void);

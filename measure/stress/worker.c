@@ -183,7 +183,10 @@ static void run_idle(void)
 	sleep_ns(20 * MSEC);
 }
 
-static void (*open_events(int worker))(void)
+typedef void (*run_fn)(void);
+
+/* Return what makes the events fire. */
+static run_fn open_events(int worker)
 {
 	target = (typeof(target)){ .cpu = -1 };
 
@@ -214,10 +217,10 @@ static void (*open_events(int worker))(void)
 
 void work(int worker)
 {
-	while (!LOAD(stop)) {
-		void (*run)(void) = open_events(worker);
+	while (!LOAD(shared->stop)) {
+		run_fn run = open_events(worker);
 
-		for (int rounds = 1 + random() % 40; rounds && !LOAD(stop); rounds--) {
+		for (int rounds = 1 + random() % 40; rounds && !LOAD(shared->stop); rounds--) {
 			run();
 			audit_samples(audits, nr_audits, true);
 		}
