@@ -99,10 +99,16 @@ static void check_period(struct audit *audit, struct stream *stream, const struc
 	if (audit->single_hits) {
 		ok &= audit->lost ? record->period <= counted : record->period == counted;
 	} else if (audit->attr.type == PERF_TYPE_SOFTWARE) {
-		/* Throttling leaves room in the sum. A clock carries over less than a period. */
-		ok &= record->period < counted + (audit->attr.freq ? SEC / audit->attr.sample_freq :
-							     audit->attr.sample_period);
+		__u64 armed = audit->attr.freq ? SEC / audit->attr.sample_freq :
+						 audit->attr.sample_period;
+
+		/*
+		 * Throttling leaves room in the sum. The previous sample left over less
+		 * than a period, at some time between its count and the one before.
+		 */
+		ok &= record->period < record->reading.count - stream->earlier_count + armed;
 	}
+	stream->earlier_count = stream->last.count;
 	check(PERIOD, audit, ok, "period %llu for %llu events; in all %llu for %llu",
 	      record->period, counted, stream->periods, record->reading.count);
 }

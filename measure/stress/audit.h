@@ -14,7 +14,7 @@ struct reading {
 
 /* The event itself, or one of its inherited children. */
 struct stream {
-	__u64 id, periods;
+	__u64 id, periods, earlier_count;
 	struct reading last;
 };
 

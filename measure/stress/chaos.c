@@ -181,6 +181,6 @@ void chaos_round(void)
 		COUNT(shared->actions[TRACER], 1);
 	}
 
-	for (int i = 0; i < 12; i++)
+	for (int i = 0; i < 24; i++)
 		light_actions();
 }

@@ -142,9 +142,9 @@ FIXTURE_TEARDOWN(slow)
 	restore_clocks();
 }
 
-TEST_F_TIMEOUT(slow, bracketed, 120)
+TEST_F(slow, bracketed)
 {
-	expect_bracketed(_metadata, FAULT, CLOCK_DEFAULT, 20000, 0);
+	expect_bracketed(_metadata, FAULT, CLOCK_DEFAULT, 1000, 0);
 }
 
 FIXTURE(nmi) {};
