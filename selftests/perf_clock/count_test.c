@@ -126,6 +126,8 @@ TEST(cgroup_time_starts_with_its_event)
 		fd = syscall(SYS_perf_event_open, &attr, root, cpu, -1, PERF_FLAG_PID_CGROUP);
 		if (fd < 0)
 			SKIP(return, "needs the perf_event controller at /sys/fs/cgroup");
+		/* A new event updates the time of the cgroup that is running. */
+		ASSERT_EQ(0, event_open(&other, attr, -1, cpu, NULL));
 		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
 		ASSERT_EQ(sizeof(total), read(fd, &total, sizeof(total)));
 		/* Twice as long, in case perf has the local clock. */
