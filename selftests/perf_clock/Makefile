@@ -2,7 +2,7 @@
 # Optimised, the harness of older kernels skips the teardown after a failed ASSERT.
 CFLAGS += -O0 -Wall $(KHDR_INCLUDES)
 
-TEST_GEN_PROGS := aux_test boot_test count_test page_test stamp_test suspend_test
+TEST_GEN_PROGS := aux_test boot_test cgroup_test count_test page_test stamp_test suspend_test
 LOCAL_HDRS += clocks.h event.h page.h variants.h
 
 # aux_test needs a PMU with an AUX area, and skips without this module.

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting goes on properly when the monotonic clock misbehaves. */
-#include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 
 #include "../kselftest_harness.h"
 #include "event.h"
@@ -106,36 +104,6 @@ TEST_F(jiffies, frequency_is_still_adjusted)
 	TH_LOG("%d samples for %d faults", samples, faults);
 	EXPECT_LT(0, samples);
 	EXPECT_GT(faults / 20, samples);
-}
-
-/* Another event keeps the CPU's time running while the cgroup's is started. */
-TEST(cgroup_time_starts_with_its_event)
-{
-	struct perf_event_attr attr = source_attr(FAULT, CLOCK_DEFAULT);
-	int cpu = pin_to_cpu(0), root = open("/sys/fs/cgroup", O_RDONLY);
-	struct event other;
-
-	ASSERT_EQ(0, event_open(&other, attr, -1, cpu, NULL));
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-
-	for (int i = 0; i < 2; i++) {
-		__s64 start = now(CLOCK_MONOTONIC);
-		struct { __u64 count, enabled, running; } total;
-		int fd;
-
-		fd = syscall(SYS_perf_event_open, &attr, root, cpu, -1, PERF_FLAG_PID_CGROUP);
-		if (fd < 0)
-			SKIP(return, "needs the perf_event controller at /sys/fs/cgroup");
-		/* A new event updates the time of the cgroup that is running. */
-		ASSERT_EQ(0, event_open(&other, attr, -1, cpu, NULL));
-		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
-		ASSERT_EQ(sizeof(total), read(fd, &total, sizeof(total)));
-		/* Twice as long, in case perf has the local clock. */
-		EXPECT_GE(2 * (now(CLOCK_MONOTONIC) - start), total.enabled);
-		EXPECT_EQ(total.enabled, total.running);
-		close(fd);
-		sleep_ns(100 * MSEC);
-	}
 }
 
 TEST_HARNESS_MAIN

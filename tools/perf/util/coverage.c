@@ -207,7 +207,7 @@ static u64 print_throttled(const struct coverage *coverage, struct evsel *evsel,
 		line(fp, "time throttled", "%.3f s (%" PRIu64 " times%s)", seconds(ns), nr,
 		     ec->has_count ? "" : ", may include sleep");
 	else if (leader_throttled(coverage, evsel))
-		line(fp, "time throttled", "see its group leader, %s",
+		line(fp, "time throttled", "0.000 s, unless together with its group leader, %s",
 		     evsel__name(evsel__leader(evsel)));
 	else
 		line(fp, "time throttled", "0.000 s");

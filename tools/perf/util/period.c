@@ -9,6 +9,7 @@
 #include <linux/bitops.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include <linux/zalloc.h>
 
 #include "event.h"
 #include "evlist.h"
@@ -30,6 +31,7 @@ struct stream {
 	u64			id;
 	u64			time;
 	u64			period;
+	bool			seen;
 };
 
 /*
@@ -107,25 +109,76 @@ static struct stream_key stream_key(struct evsel *evsel, const struct perf_sampl
 	return key;
 }
 
-/* The id to show for a stream: its own, or else the best match in the id index. */
-static u64 stream_key__id(const struct stream_key *key, struct evsel *evsel)
+/* A new entry is zeroed but for its key. */
+static struct stream *stream__findnew(struct hashmap **map, const struct stream_key *key)
 {
-	u64 id = 0;
+	struct stream *stream;
 
-	if (key->id != -1ULL)
-		return key->id;
+	if (!*map) {
+		struct hashmap *new = hashmap__new(stream_key__hash, stream_key__equal, NULL);
 
+		if (IS_ERR(new))
+			return NULL;
+		*map = new;
+	}
+	if (hashmap__find(*map, key, &stream))
+		return stream;
+
+	stream = zalloc(sizeof(*stream));
+	if (!stream)
+		return NULL;
+
+	stream->key = *key;
+	if (hashmap__add(*map, &stream->key, stream))
+		zfree(&stream);
+	return stream;
+}
+
+/* Enter each id of @evsel with and without its CPU and its thread. The first one stays. */
+static int index_ids(struct hashmap **ids, struct evsel *evsel)
+{
 	for (u32 i = 0; i < evsel->core.ids; i++) {
 		const struct perf_sample_id *sid = evsel__sid(evsel, i);
 
-		if (!sid || (key->cpu != -1U && key->cpu != (u32)sid->cpu.cpu))
-			continue;
-		if (key->tid == (u32)sid->tid)
-			return sid->id;
-		if (!id)
-			id = sid->id;
+		for (int known = 0; sid && known < 4; known++) {
+			struct stream_key key = {
+				.id = -1,
+				.idx = evsel->core.idx,
+				.cpu = known & 1 ? sid->cpu.cpu : -1,
+				.tid = known & 2 ? sid->tid : -1,
+			};
+			struct stream *entry = stream__findnew(ids, &key);
+
+			if (!entry)
+				return -ENOMEM;
+			entry->id = entry->id ?: sid->id;
+		}
 	}
-	return id;
+	return 0;
+}
+
+static u64 find_id(struct hashmap *ids, const struct evsel *evsel, u32 cpu, u32 tid)
+{
+	struct stream_key key = { .id = -1, .idx = evsel->core.idx, .cpu = cpu, .tid = tid };
+	struct stream *entry;
+
+	return ids && hashmap__find(ids, &key, &entry) ? entry->id : 0;
+}
+
+/* The id to show for a stream: its own, or else the best match in the id index. */
+static int stream__set_id(struct stream *stream, struct hashmap **ids, struct evsel *evsel)
+{
+	const struct stream_key *key = &stream->key;
+
+	if (key->id != -1ULL) {
+		stream->id = key->id;
+		return 0;
+	}
+	if (!find_id(*ids, evsel, -1, -1) && index_ids(ids, evsel))
+		return -ENOMEM;
+
+	stream->id = find_id(*ids, evsel, key->cpu, key->tid) ?: find_id(*ids, evsel, key->cpu, -1);
+	return 0;
 }
 
 /* With PERF_SAMPLE_READ, sample->period has been replaced by a difference of counts. */
@@ -162,51 +215,45 @@ int period_streams__add(struct period_streams *streams, struct evsel *evsel,
 	step->overflow = true;
 	step->period = kernel_period(evsel, event, sample);
 
-	if (!streams->map) {
-		struct hashmap *map = hashmap__new(stream_key__hash, stream_key__equal, NULL);
+	stream = stream__findnew(&streams->map, &key);
+	if (!stream)
+		return -ENOMEM;
 
-		if (IS_ERR(map))
-			return PTR_ERR(map);
-		streams->map = map;
-	}
-
-	if (hashmap__find(streams->map, &key, &stream)) {
+	if (stream->seen) {
 		step->old = stream->period;
 		step->changed = attr->freq && (attr->sample_type & PERF_SAMPLE_PERIOD) &&
 				step->period != step->old;
 		if (step->time > stream->time)
 			step->gap = step->time - stream->time;
-	} else {
-		stream = malloc(sizeof(*stream));
-		if (!stream)
-			return -ENOMEM;
-
-		stream->key = key;
-		stream->id = stream_key__id(&key, evsel);
-		if (hashmap__add(streams->map, &stream->key, stream)) {
-			free(stream);
-			return -ENOMEM;
-		}
+	} else if (stream__set_id(stream, &streams->ids, evsel)) {
+		return -ENOMEM;
 	}
 
 	step->id = stream->id;
+	stream->seen = true;
 	stream->time = step->time;
 	stream->period = step->period;
 	return 0;
 }
 
-void period_streams__exit(struct period_streams *streams)
+static void streams__delete(struct hashmap *map)
 {
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	if (!streams->map)
+	if (!map)
 		return;
 
-	hashmap__for_each_entry(streams->map, entry, bucket)
+	hashmap__for_each_entry(map, entry, bucket)
 		free(entry->pvalue);
-	hashmap__free(streams->map);
-	streams->map = NULL;
+	hashmap__free(map);
+}
+
+void period_streams__exit(struct period_streams *streams)
+{
+	streams__delete(streams->map);
+	streams__delete(streams->ids);
+	memset(streams, 0, sizeof(*streams));
 }
 
 size_t period_step__fprintf(const struct period_step *step, FILE *fp)

@@ -11,9 +11,10 @@ struct hashmap;
 struct perf_sample;
 union perf_event;
 
-/* The latest sample of each kernel counter. Starts out zeroed. */
+/* The latest sample of each kernel counter, and the ids by CPU and thread. Starts out zeroed. */
 struct period_streams {
 	struct hashmap	*map;
+	struct hashmap	*ids;
 };
 
 /**

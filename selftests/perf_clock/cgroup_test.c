@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An event of the root cgroup is enabled for as long as one of the whole CPU. */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "../kselftest_harness.h"
+#include "event.h"
+
+#define ROOT	"/sys/fs/cgroup"
+#define CHILD	ROOT "/perf_clock_test"
+
+static int open_counter(int pid, int cpu, unsigned long flags)
+{
+	struct perf_event_attr attr = source_attr(FAULT, CLOCK_DEFAULT);
+
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
+	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, flags);
+}
+
+static __s64 time_enabled(struct __test_metadata *_metadata, int fd)
+{
+	struct { __u64 count, enabled; } total;
+
+	ASSERT_EQ(sizeof(total), read(fd, &total, sizeof(total)));
+	return total.enabled;
+}
+
+FIXTURE(cgroup) {
+	int cpu;
+	int root;
+	int of_cpu;
+	int of_root;
+};
+
+FIXTURE_SETUP(cgroup)
+{
+	self->cpu = pin_to_cpu(0);
+	self->root = open(ROOT, O_RDONLY);
+	self->of_root = open_counter(self->root, self->cpu, PERF_FLAG_PID_CGROUP);
+	if (self->of_root < 0)
+		SKIP(return, "needs the perf_event controller at " ROOT);
+	self->of_cpu = open_counter(-1, self->cpu, 0);
+	ASSERT_LE(0, self->of_cpu);
+}
+
+FIXTURE_TEARDOWN(cgroup)
+{
+	write_text(ROOT "/cgroup.procs", "0");
+	rmdir(CHILD);
+}
+
+/* The CPU's time makes the brackets, so it does not matter which clock perf has. */
+static void check_across_sleeps(struct __test_metadata *_metadata, int of_cpu, int of_root)
+{
+	__s64 outer, cgroup, inner;
+
+	outer = time_enabled(_metadata, of_cpu);
+	cgroup = time_enabled(_metadata, of_root);
+	inner = time_enabled(_metadata, of_cpu);
+
+	for (int i = 0; i < 1000; i++)
+		sleep_ns(100 * USEC);
+
+	inner = time_enabled(_metadata, of_cpu) - inner;
+	cgroup = time_enabled(_metadata, of_root) - cgroup;
+	outer = time_enabled(_metadata, of_cpu) - outer;
+	EXPECT_LE(inner, cgroup);
+	EXPECT_LE(cgroup, outer);
+}
+
+TEST_F(cgroup, time_ignores_the_events_of_a_task)
+{
+	ASSERT_LE(0, open_counter(0, -1, 0));
+	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
+}
+
+TEST_F(cgroup, time_runs_on_across_switches_to_a_child)
+{
+	mkdir(CHILD, 0700);
+	ASSERT_TRUE(write_text(CHILD "/cgroup.procs", "0"));
+	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
+}
+
+/* The other event keeps the CPU's time running while the cgroup has none. */
+TEST_F(cgroup, time_starts_with_its_event)
+{
+	__s64 outer, cgroup;
+	int fd;
+
+	close(self->of_root);
+	sleep_ns(100 * MSEC);
+
+	outer = time_enabled(_metadata, self->of_cpu);
+	fd = open_counter(self->root, self->cpu, PERF_FLAG_PID_CGROUP);
+	ASSERT_LE(0, fd);
+	/* A new event updates the time of the cgroup that is running. */
+	ASSERT_LE(0, open_counter(-1, self->cpu, 0));
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
+	cgroup = time_enabled(_metadata, fd);
+	outer = time_enabled(_metadata, self->of_cpu) - outer;
+	EXPECT_LT(0, cgroup);
+	EXPECT_LE(cgroup, outer);
+}
+
+TEST_HARNESS_MAIN
