@@ -36,6 +36,8 @@ FIXTURE(cgroup) {
 
 FIXTURE_SETUP(cgroup)
 {
+	if (!access(ROOT "/cgroup.type", F_OK) || !write_text(ROOT "/cgroup.procs", "0"))
+		SKIP(return, "needs to join the real root cgroup at " ROOT);
 	self->cpu = pin_to_cpu(0);
 	self->root = open(ROOT, O_RDONLY);
 	self->of_root = open_counter(self->root, self->cpu, PERF_FLAG_PID_CGROUP);
@@ -76,9 +78,22 @@ TEST_F(cgroup, time_ignores_the_events_of_a_task)
 	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
 }
 
+/* It takes the place of the CPU's flexible events for a moment. */
+TEST_F(cgroup, time_runs_on_beside_a_pinned_event_of_a_task)
+{
+	struct perf_event_attr attr = source_attr(FAULT, CLOCK_DEFAULT);
+	struct event pinned;
+
+	attr.pinned = 1;
+	ASSERT_EQ(0, event_open(&pinned, attr, 0, -1, NULL));
+	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
+}
+
 TEST_F(cgroup, time_runs_on_across_switches_to_a_child)
 {
 	mkdir(CHILD, 0700);
+	if (open_counter(open(CHILD, O_RDONLY), self->cpu, PERF_FLAG_PID_CGROUP) < 0)
+		SKIP(return, "the perf_event controller does not reach " CHILD);
 	ASSERT_TRUE(write_text(CHILD "/cgroup.procs", "0"));
 	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
 }
