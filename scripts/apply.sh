@@ -28,7 +28,9 @@ if [[ -e .git ]]; then
 fi
 
 conflict=$(try_series "$KSRC" "$tmp/new" 2>&1) ||
-	die "the series for $BASE does not apply to $KSRC, which is unchanged:"$'\n'"$conflict"
+	die "the series does not apply to $KSRC, which is unchanged. It is made for" \
+		"$(sed -n 's/^# Made for //p' "$patches/series"), and the tree is" \
+		"$BASE.$(sed -n 's/^SUBLEVEL = //p' Makefile):"$'\n'"$conflict"
 
 for path in "${paths[@]}"; do
 	dir=$(dirname "$path")

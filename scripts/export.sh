@@ -38,7 +38,7 @@ write_patches() {
 		--full-index -o "$tmp" base
 	find "$patches" -name '[0-9]*.patch' -delete
 	mkdir -p "$top/patches/common"
-	: >"$patches/series"
+	echo "# Made for $(git -C "$stock" log -1 --format=%s base)" >"$patches/series"
 	for patch in "$tmp"/*.patch; do
 		name=${patch##*/}
 		echo "$name" >>"$patches/series"

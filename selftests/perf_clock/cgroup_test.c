@@ -64,6 +64,9 @@ static void check_across_sleeps(struct __test_metadata *_metadata, int of_cpu, i
 
 	for (int i = 0; i < 1000; i++)
 		sleep_ns(100 * USEC);
+	/* Time must also pass while nothing is scheduled. */
+	for (__s64 end = now(CLOCK_MONOTONIC) + 10 * MSEC; now(CLOCK_MONOTONIC) < end;)
+		;
 
 	inner = time_enabled(_metadata, of_cpu) - inner;
 	cgroup = time_enabled(_metadata, of_root) - cgroup;
