@@ -92,12 +92,24 @@ TEST_F(cgroup, time_runs_on_beside_a_pinned_event_of_a_task)
 	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
 }
 
+/* Returns a descriptor of the child, or -1 if it cannot have events. */
+static int join_child(int cpu)
+{
+	int child, event;
+
+	mkdir(CHILD, 0700);
+	child = open(CHILD, O_RDONLY);
+	event = open_counter(child, cpu, PERF_FLAG_PID_CGROUP);
+	if (event < 0)
+		return -1;
+	close(event);
+	return write_text(CHILD "/cgroup.procs", "0") ? child : -1;
+}
+
 TEST_F(cgroup, time_runs_on_across_switches_to_a_child)
 {
-	mkdir(CHILD, 0700);
-	if (open_counter(open(CHILD, O_RDONLY), self->cpu, PERF_FLAG_PID_CGROUP) < 0)
-		SKIP(return, "the perf_event controller does not reach " CHILD);
-	ASSERT_TRUE(write_text(CHILD "/cgroup.procs", "0"));
+	if (join_child(self->cpu) < 0)
+		SKIP(return, "cannot count in " CHILD);
 	check_across_sleeps(_metadata, self->of_cpu, self->of_root);
 }
 
@@ -120,6 +132,20 @@ TEST_F(cgroup, time_starts_with_its_event)
 	outer = time_enabled(_metadata, self->of_cpu) - outer;
 	EXPECT_LT(0, cgroup);
 	EXPECT_LE(cgroup, outer);
+}
+
+TEST_F(cgroup, time_stops_with_its_event)
+{
+	int child = join_child(self->cpu), fd;
+
+	if (child < 0)
+		SKIP(return, "cannot count in " CHILD);
+	close(self->of_root);
+	ASSERT_TRUE(write_text(ROOT "/cgroup.procs", "0"));
+
+	fd = open_counter(child, self->cpu, PERF_FLAG_PID_CGROUP);
+	sleep_ns(10 * MSEC);
+	EXPECT_EQ(0, time_enabled(_metadata, fd));
 }
 
 TEST_HARNESS_MAIN
