@@ -11,7 +11,7 @@ mkdir -p "$dist"
 perf_make() {
 	mkdir -p "$obj/host-perf"
 	env -u ARCH -u PREFIX make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/host-perf" \
-		"prefix=$prefix" NO_JVMTI=1 NO_LIBBPF=1 NO_SHELLCHECK=1 WERROR=0 "$@"
+		"prefix=$prefix" NO_JVMTI=1 NO_SHELLCHECK=1 WERROR=0 "$@"
 }
 
 # Beside the distribution's perf, not over it.
@@ -19,7 +19,7 @@ make_perf_deb() {
 	local root=$obj/deb/root depends info
 
 	rm -rf "$obj/deb"
-	perf_make "DESTDIR=$root" install-bin
+	perf_make "DESTDIR=$root" install-bin install-man
 	mkdir -p "$root/DEBIAN" "$root/usr/bin" "$obj/deb/debian"
 	ln -s "$prefix/bin/perf" "$root/usr/bin/perf-clock"
 	strip --strip-debug "$root$prefix"/bin/*
@@ -69,6 +69,7 @@ prefix=$(user_path "${PREFIX:-$HOME/.local}")
 [[ $prefix =~ ^[[:alnum:]/._+-]+$ ]] ||
 	die "perf's Makefile cannot install to a path with spaces or special characters: $prefix"
 packages=(dpkg-dev g++ libdw-dev libslang2-dev libtraceevent-dev libzstd-dev)
+[[ $1 == perf ]] || packages+=(asciidoc-base docbook-xsl xmlto)
 if [[ $1 == deb ]]; then
 	[[ ${CONFIG:-} ]] || die "name a kernel configuration: make deb CONFIG=/boot/config-$(uname -r)"
 	CONFIG=$(user_path "$CONFIG")
@@ -85,7 +86,7 @@ perf)
 	echo "$obj/host-perf/perf"
 	;;
 install-perf)
-	step "install perf" perf_make install-bin
+	step "install perf" perf_make install-bin install-man
 	echo "$prefix/bin/perf"
 	;;
 deb*)
