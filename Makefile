@@ -17,6 +17,7 @@
 #   test-stock     run them unpatched: those that claim a fix must fail
 #   test-mixed     run the perf of PERF_BASE on the kernel of BASE
 #   test-all       test each base and architecture, and each perf on the other kernel
+#   test-apply     try apply on clean, dirty and conflicting trees
 #   test-builds    compile each patch in turn, and for other architectures and options
 #   test-upstream  run the tree's own tests unpatched and patched
 #   stress         check SAMPLES samples on a debug kernel while the clocks are disturbed
@@ -110,6 +111,9 @@ test-mixed: guest
 
 test-all:
 	scripts/matrix.sh {7.3,6.12}/{x86_64,arm64}/test {7.3,6.12}/x86_64/test-mixed
+
+test-apply: edit
+	scripts/test-apply.sh
 
 test-builds:
 	scripts/test-builds.sh $$BUILDS
