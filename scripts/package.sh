@@ -8,10 +8,11 @@ version=$(<"$top/VERSION")
 mkdir -p "$dist"
 
 # With the features that this machine has libraries for, as perf's own Makefile decides.
+# Rust builds only a test workload, and a recent rustc's output aborts Debian 12's ar.
 perf_make() {
 	mkdir -p "$obj/host-perf"
 	env -u ARCH -u PREFIX make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/host-perf" \
-		"prefix=$prefix" NO_JVMTI=1 NO_SHELLCHECK=1 WERROR=0 "$@"
+		"prefix=$prefix" NO_JVMTI=1 NO_RUST=1 NO_SHELLCHECK=1 WERROR=0 "$@"
 }
 
 # Beside the distribution's perf, not over it.
