@@ -11,7 +11,9 @@ mkdir -p "$dist"
 # Rust builds only a test workload, and a recent rustc's output aborts Debian 12's ar.
 perf_make() {
 	mkdir -p "$obj/host-perf"
-	env -u ARCH -u PREFIX make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/host-perf" \
+	# Debian's asciidoc runs the first python3 in PATH, and works only with Debian's.
+	env -u ARCH -u PREFIX "PATH=/usr/bin:$PATH" \
+		make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/host-perf" \
 		"prefix=$prefix" NO_JVMTI=1 NO_RUST=1 NO_SHELLCHECK=1 WERROR=0 "$@"
 }
 
