@@ -42,6 +42,7 @@ class Target:
 @dataclass
 class Boot:
     outputs: list[tuple[str, int]]  # the text and the exit status of each command that ended
+    unfinished: str                 # the text of a command that did not
     error: str                      # empty unless the guest failed
     seconds: float
 
@@ -76,9 +77,10 @@ class Guest:
         with log.open("w") as file:
             qemu = subprocess.run([SCRIPTS / "boot.sh", job], env=env, stdout=file,
                                   stderr=subprocess.PIPE, text=True, errors="replace")
-        outputs = re.findall(r"^@@ begin\n(.*?)^@@ end (\d+)$", log.read_text(errors="replace"),
-                             re.M | re.S)
-        return Boot([(text, int(status)) for text, status in outputs],
+        outputs = re.findall(r"^@@ begin\n(.*?)(?:^@@ end (\d+)$|\Z)",
+                             log.read_text(errors="replace"), re.M | re.S)
+        return Boot([(text, int(status)) for text, status in outputs if status],
+                    "".join(text for text, status in outputs if not status),
                     f"{qemu.stderr}status {qemu.returncode}" if qemu.returncode else "",
                     time.monotonic() - start)
 

@@ -17,7 +17,7 @@ def run_guest(guest: Guest, target: Target) -> tuple[list[Verdict], float]:
     boot = guest.boot(target)
     # A guest made for the stock kernel claims no fix: it must simply pass.
     fixes_fail = target.tree == "stock" and guest.lines("kernel") != ["stock"]
-    verdicts = judge(guest.lines("run"), boot.outputs,
+    verdicts = judge(guest.lines("run"), boot.outputs, boot.unfinished,
                      Expectation(fixes_fail, guest.lines("guards"), guest.lines("skips")))
     if boot.error:
         verdicts.append(Verdict(False, "boot", "the guest failed", boot.error))

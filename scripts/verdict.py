@@ -69,8 +69,11 @@ def judge_command(command: str, text: str, status: int, expect: Expectation) -> 
     return verdicts
 
 
-def judge(commands: list[str], outputs: list[tuple[str, int]], expect: Expectation) -> list[Verdict]:
-    """outputs holds the text and the exit status of each command that ended."""
+def judge(commands: list[str], outputs: list[tuple[str, int]], unfinished: str,
+          expect: Expectation) -> list[Verdict]:
+    """outputs has the text and status of each command that ended; unfinished, the next's text."""
     verdicts = [verdict for command, (text, status) in zip(commands, outputs)
                 for verdict in judge_command(command, text, status, expect)]
-    return verdicts + [Verdict(False, command, "did not finish") for command in commands[len(outputs):]]
+    left = commands[len(outputs):]
+    verdicts += [Verdict(False, command, "did not finish", unfinished) for command in left[:1]]
+    return verdicts + [Verdict(False, command, "did not start") for command in left[1:]]
