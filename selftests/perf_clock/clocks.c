@@ -193,6 +193,14 @@ bool set_clocksource(const char *name)
 		snprintf(original_clocksource, sizeof(original_clocksource), "%s",
 			 clocksource_text(CLOCKSOURCE "current_clocksource"));
 
+	/*
+	 * A timer without a periodic mode, like arm64's, is set at each tick for
+	 * the time that is left until the next. On jiffies that stays what it was
+	 * at the switch, so a switch just before a tick ends in an interrupt storm.
+	 */
+	if (!strcmp(name, "jiffies"))
+		wait_ticks(1);
+
 	return write_text(CLOCKSOURCE "current_clocksource", name) &&
 	       !strcmp(clocksource_text(CLOCKSOURCE "current_clocksource"), name);
 }
