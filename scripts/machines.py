@@ -42,7 +42,7 @@ class Target:
 @dataclass
 class Boot:
     outputs: list[tuple[str, int]]  # the text and the exit status of each command that ended
-    unfinished: str                 # the text of a command that did not
+    unfinished: str | None          # the text of a command that began and did not end
     error: str                      # empty unless the guest failed
     seconds: float
 
@@ -80,7 +80,7 @@ class Guest:
         outputs = re.findall(r"^@@ begin\n(.*?)(?:^@@ end (\d+)$|\Z)",
                              log.read_text(errors="replace"), re.M | re.S)
         return Boot([(text, int(status)) for text, status in outputs if status],
-                    "".join(text for text, status in outputs if not status),
+                    next((text for text, status in outputs if not status), None),
                     f"{qemu.stderr}status {qemu.returncode}" if qemu.returncode else "",
                     time.monotonic() - start)
 

@@ -69,11 +69,12 @@ def judge_command(command: str, text: str, status: int, expect: Expectation) -> 
     return verdicts
 
 
-def judge(commands: list[str], outputs: list[tuple[str, int]], unfinished: str,
+def judge(commands: list[str], outputs: list[tuple[str, int]], unfinished: str | None,
           expect: Expectation) -> list[Verdict]:
     """outputs has the text and status of each command that ended; unfinished, the next's text."""
     verdicts = [verdict for command, (text, status) in zip(commands, outputs)
                 for verdict in judge_command(command, text, status, expect)]
     left = commands[len(outputs):]
-    verdicts += [Verdict(False, command, "did not finish", unfinished) for command in left[:1]]
-    return verdicts + [Verdict(False, command, "did not start") for command in left[1:]]
+    if unfinished is not None:
+        verdicts.append(Verdict(False, left.pop(0), "did not finish", unfinished))
+    return verdicts + [Verdict(False, command, "did not start") for command in left]
