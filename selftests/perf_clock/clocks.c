@@ -198,7 +198,7 @@ bool set_clocksource(const char *name)
 	 * the time that is left until the next. On jiffies that stays what it was
 	 * at the switch, so a switch just before a tick ends in an interrupt storm.
 	 */
-	if (!strcmp(name, "jiffies"))
+	if (strstr(name, "jiffies"))
 		wait_ticks(1);
 
 	return write_text(CLOCKSOURCE "current_clocksource", name) &&

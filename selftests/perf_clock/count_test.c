@@ -85,25 +85,39 @@ FIXTURE_TEARDOWN(jiffies)
 	restore_clocks();
 }
 
-/* Measured with a clock that stands still between ticks, every hit is a sample. */
+static int samples_for_faults(struct event *event, int faults)
+{
+	struct sample sample;
+	int samples = 0;
+
+	while (faults--)
+		trigger(event, FAULT);
+	while (next_sample(event, &sample))
+		samples++;
+	return samples;
+}
+
+/*
+ * Measured with a clock that stands still between ticks, every hit is a sample
+ * until the first tick, which adjusts the period without reading a clock.
+ */
 TEST_F(jiffies, frequency_is_still_adjusted)
 {
 	struct perf_event_attr attr = source_attr(FAULT, CLOCK_DEFAULT);
-	int faults = 4000, samples = 0;
-	struct sample sample;
+	int burst = 20, faults = 4000, early, samples;
 	struct event event;
 
 	attr.freq = 1;
 	attr.sample_freq = 100;
 	ASSERT_EQ(0, event_open_mapped(&event, attr, 0, -1));
-	for (int i = 0; i < faults; i++)
-		trigger(&event, FAULT);
-	while (next_sample(&event, &sample))
-		samples++;
+	wait_ticks(1);
+	early = samples_for_faults(&event, burst);
+	samples = early + samples_for_faults(&event, faults - burst);
 
-	TH_LOG("%d samples for %d faults", samples, faults);
+	TH_LOG("%d samples for %d faults, %d for the first %d", samples, faults, early, burst);
 	EXPECT_LT(0, samples);
 	EXPECT_GT(faults / 20, samples);
+	EXPECT_GT(burst / 2, early);
 }
 
 TEST_HARNESS_MAIN
