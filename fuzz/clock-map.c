@@ -6,12 +6,12 @@
 #include <string.h>
 #include <linux/kernel.h>
 
-#include "clock-map.h"
+#include "clock/map.h"
 #include "fuzz.h"
 
 /* The table is linked in. These two complete it. */
-#include "clock-convert.c"
-#include "clock-section.c"
+#include "clock/convert.c"
+#include "clock/section.c"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);

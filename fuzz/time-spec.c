@@ -11,13 +11,13 @@
 #include <linux/time64.h>
 
 #include "fuzz.h"
-#include "time-spec.h"
+#include "time/spec.h"
 
 /* The rest of the parser. */
-#include "calendar.c"
-#include "time-date.c"
-#include "time-grain.c"
-#include "time-ranges.c"
+#include "time/calendar.c"
+#include "time/date.c"
+#include "time/grain.c"
+#include "time/ranges.c"
 
 #define SEC	((uint64_t)NSEC_PER_SEC)
 

@@ -87,7 +87,7 @@ test_one_topic_then_more() {
 	git diff --quiet "$(git rev-list --max-parents=0 HEAD)" -- tools/perf
 	unchanged 0 "already applied" TOPICS=period
 	apply "TOPICS=Tool-Dates, COST"
-	[[ -f tools/perf/util/clock-map.c && ! -e tools/perf/util/period.c ]]
+	[[ -f tools/perf/util/clock/map.c && ! -e tools/perf/util/period ]]
 	apply
 	is_patched
 }

@@ -9,9 +9,9 @@
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
 #include <linux/time64.h>
-#include "clock-filter.h"
-#include "clock-header.h"
-#include "clock-map.h"
+#include "clock/feature.h"
+#include "clock/filter.h"
+#include "clock/map.h"
 #include "clockid.h"
 #include "debug.h"
 #include "header.h"

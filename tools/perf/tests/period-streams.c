@@ -8,7 +8,7 @@
 #include "sample.h"
 #include "symbol_conf.h"
 #include "tests.h"
-#include "util/period.h"
+#include "util/period/streams.h"
 
 #define BASIC	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
 

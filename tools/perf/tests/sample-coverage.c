@@ -7,13 +7,13 @@
 #include <linux/time64.h>
 
 #include "env.h"
-#include "event-count.h"
 #include "made-up.h"
+#include "period/count.h"
 #include "tests.h"
 #include "ui/util.h"
-#include "util/coverage.h"
-#include "util/period.h"
-#include "util/throttle.h"
+#include "util/period/coverage.h"
+#include "util/period/streams.h"
+#include "util/period/throttle.h"
 
 #define US	((u64)NSEC_PER_USEC)
 #define MS	((u64)NSEC_PER_MSEC)

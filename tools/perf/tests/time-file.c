@@ -3,13 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
 #include "debug.h"
 #include "seeded.h"
 #include "tests.h"
-#include "time-file.h"
+#include "time/file.h"
+#include "time/selection.h"
 
 #define MS	((u64)NSEC_PER_MSEC)
 #define SEC	((u64)NSEC_PER_SEC)
@@ -193,9 +195,9 @@ static int test__grains(struct test_suite *test __maybe_unused, int subtest __ma
 
 #define NR_RANGES	60
 
-static int note_entry(struct range_entry *entry, void *found)
+static int note_range(u32 number, const struct time_range *range __maybe_unused, void *found)
 {
-	*(u64 *)found += 1ULL << entry->number;
+	*(u64 *)found += 1ULL << number;
 	return 0;
 }
 
@@ -211,15 +213,18 @@ static struct range_scope any_scope(u64 *seed)
 }
 
 /* The index must find what a look at every range does. */
-static bool search_agrees(u64 *seed, struct range_set *set, const struct time_range *ranges,
+static bool search_agrees(u64 *seed, struct time_selection *selection,
 			  const struct range_scope *scopes)
 {
-	u64 taken = 0;
+	const struct time_range *ranges = time_selection__spec(selection)->ranges.range;
+	u64 missed = ~0ULL >> (64 - NR_RANGES);
 
 	for (int i = 0; i < 40; i++) {
 		struct range_scope who = any_scope(seed);
 		u64 time = seeded_below(seed, 330), expected = 0, found = 0;
 		struct time_range interval = { time, time + (i % 2) * seeded_below(seed, 20) };
+		enum time_use use = i % 3 ? TIME_LOOK : TIME_TAKE;
+		struct time_misses misses;
 
 		for (int k = 0; k < NR_RANGES; k++) {
 			if (field_fits(scopes[k].pid, who.pid) &&
@@ -229,39 +234,44 @@ static bool search_agrees(u64 *seed, struct range_set *set, const struct time_ra
 				expected |= 1ULL << k;
 		}
 
-		range_set__walk(set, &who, interval, note_entry, &found);
-		if (found != expected || range_set__meets(set, &who, interval) != !!expected ||
-		    (i % 2 == 0 && range_set__take(set, &who, time) != !!expected))
+		time_selection__walk(selection, &who, interval, note_range, &found);
+		if (found != expected ||
+		    time_selection__meets(selection, &who, interval, use) != !!expected)
 			return false;
-		taken |= i % 2 ? 0 : expected;
-	}
 
-	range_set__settle(set);
-	for (u32 i = 0; i < set->nr; i++)
-		taken ^= (u64)set->entries[i].hit << set->entries[i].number;
-	return !taken;
+		missed &= use == TIME_TAKE ? ~expected : ~0ULL;
+		misses = time_selection__misses(selection, (struct time_range){});
+		if (misses.nr != hweight64(missed) ||
+		    (missed && misses.first != (u32)__builtin_ctzll(missed)))
+			return false;
+	}
+	return true;
 }
 
 static int test__search(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	struct range_scope scopes[NR_RANGES];
-	struct time_range range[NR_RANGES];
-	struct time_ranges ranges = { .range = range, .nr = NR_RANGES };
+	const struct time_file scoped = { .scopes = scopes };
 	u64 seed = 1;
 
 	for (int round = 0; round < 200; round++) {
-		struct range_set set;
+		struct time_selection *selection;
+		struct time_spec made_up = {};
 		bool agrees;
 
 		for (int k = 0; k < NR_RANGES; k++) {
-			range[k].start = seeded_below(&seed, 300);
-			range[k].end = range[k].start + seeded_below(&seed, k % 8 ? 10 : 200);
+			u64 start = seeded_below(&seed, 300);
+			u64 end = start + seeded_below(&seed, k % 8 ? 10 : 200);
+
+			TEST_ASSERT_VAL("out of memory",
+					!time_ranges__add(&made_up.ranges, start, end));
 			scopes[k] = round % 2 ? any_scope(&seed) : RANGE_SCOPE_ANY;
 		}
 
-		TEST_ASSERT_VAL("out of memory", !range_set__init(&set, &ranges, scopes));
-		agrees = search_agrees(&seed, &set, range, scopes);
-		range_set__exit(&set);
+		selection = time_selection__new(&made_up, &scoped);
+		TEST_ASSERT_VAL("out of memory", selection);
+		agrees = search_agrees(&seed, selection, scopes);
+		time_selection__delete(selection);
 		TEST_ASSERT_VAL("the index differs from a plain search", agrees);
 	}
 	return TEST_OK;

@@ -12,7 +12,7 @@
 #include "debug.h"
 #include "seeded.h"
 #include "tests.h"
-#include "time-spec.h"
+#include "time/spec.h"
 
 /* Central European time, as a rule that needs no zone database. */
 #define ZONE	"CET-1CEST,M3.5.0,M10.5.0/3"

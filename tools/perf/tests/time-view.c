@@ -10,15 +10,15 @@
 #include <linux/time64.h>
 
 #include "auxtrace.h"
-#include "calendar.h"
-#include "clock-map.h"
+#include "clock/map.h"
 #include "data.h"
 #include "debug.h"
 #include "seeded.h"
 #include "session.h"
 #include "tests.h"
 #include "time-utils.h"
-#include "time-view.h"
+#include "time/calendar.h"
+#include "time/view.h"
 
 #define SEC		((u64)NSEC_PER_SEC)
 #define NR_SNAPSHOTS	21
@@ -71,13 +71,18 @@ static struct clock_map *make_map(u64 *seed, s64 step)
 	return NULL;
 }
 
+static bool covers(struct time_view *view, u64 time)
+{
+	return time_view__has_point(view, NULL, time, TIME_LOOK);
+}
+
 static bool selects_only(struct time_view *view, u64 time)
 {
 	const struct itrace_synth_opts *itrace = view->session->itrace_synth_opts;
 
 	/* The range is 1 ms long, give or take the 500 ppm. */
-	if (!time_view__covers(view, time) || time_view__covers(view, time - 3) ||
-	    !time_view__covers(view, time + 999000) || time_view__covers(view, time + 1001000))
+	if (!covers(view, time) || covers(view, time - 3) ||
+	    !covers(view, time + 999000) || covers(view, time + 1001000))
 		return false;
 
 	return !time_view__start(view) && itrace->range_num == 1 &&

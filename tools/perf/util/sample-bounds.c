@@ -4,9 +4,11 @@
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
 #include "evlist.h"
-#include "evsel.h"
 #include "mmap.h"
 #include "sample-bounds.h"
+
+/* The header, and the fields of a sample up to its time and its id. */
+#define SAMPLE_HEAD_WORDS	7
 
 /* Records are aligned to 8 bytes, so the end of the ring cuts no word in two. */
 static const void *ring_word(const struct mmap *map, u64 pos)
@@ -17,24 +19,12 @@ static const void *ring_word(const struct mmap *map, u64 pos)
 /* Return: the time of the sample at @pos, or 0 if it has none. */
 static u64 sample_time(const struct mmap *map, u64 pos)
 {
-	struct evlist *evlist = map->bounds->evlist;
-	u64 type = evlist__first(evlist)->core.attr.sample_type;
+	u64 head[SAMPLE_HEAD_WORDS], time;
 
-	pos += sizeof(struct perf_event_header);
+	for (size_t i = 0; i < ARRAY_SIZE(head); i++)
+		head[i] = *(const u64 *)ring_word(map, pos + i * sizeof(u64));
 
-	/* Samples differ in layout only if each starts with its id. */
-	if (type & PERF_SAMPLE_IDENTIFIER) {
-		struct evsel *evsel = evlist__id2evsel(evlist, *(const u64 *)ring_word(map, pos));
-
-		type = evsel ? evsel->core.attr.sample_type : 0;
-		pos += sizeof(u64);
-	}
-	if (type & PERF_SAMPLE_IP)
-		pos += sizeof(u64);
-	if (type & PERF_SAMPLE_TID)
-		pos += sizeof(u64);
-
-	return type & PERF_SAMPLE_TIME ? *(const u64 *)ring_word(map, pos) : 0;
+	return evlist__parse_sample_timestamp(map->bounds->evlist, (void *)head, &time) ? 0 : time;
 }
 
 /* Have perf_mmap__push() widen @bounds by the samples that it takes from @map. */

@@ -102,6 +102,25 @@ test_two_runs() {
 	expect_text out "clock step between"
 }
 
+test_same_breakdown_as_injected() {
+	use_faults file --switch-events
+	echo "$(logged 6 real after),+1500us tid=$(fault_pid)" >ranges
+	perf inject -i perf.data -o part.data --time @ranges
+	perf report -q --breakdown --time @ranges >expected
+	perf report -q --breakdown --time @ranges -i part.data >out
+	diff expected out
+	expect_text out " 0.0%  [total]"
+
+	perf report --breakdown --time , -i part.data >out 2>err
+	expect_text err "a part of a recording"
+}
+
+test_named_for_two_inputs() {
+	use_faults file
+	perf evlist -i other.data -i perf.data 2>err
+	expect_text err "'other.data' is ignored; 'perf data merge' joins files"
+}
+
 test_same_breakdown() {
 	record_rotated direct --switch-events
 	perf data merge -o all.data "${files[@]}" 2>err
@@ -201,6 +220,8 @@ tap_case test_time direct 5 --synth=task
 tap_case test_repeated
 tap_case test_two_runs
 tap_case test_same_breakdown
+tap_case test_same_breakdown_as_injected
+tap_case test_named_for_two_inputs
 tap_case test_cut_short
 tap_case test_damaged
 tap_case test_simultaneous

@@ -51,19 +51,6 @@ test_pipes() {
 	perf script -i - -F addr --time "$(faults 7 8)" <piped.data | expect_faults 7 8
 }
 
-test_same_breakdown() {
-	use_faults file --switch-events
-	echo "$(logged 6 real after),+1500us tid=$(fault_pid)" >ranges
-	perf inject -i perf.data -o part.data --time @ranges
-	perf report -q --breakdown --time @ranges >expected
-	perf report -q --breakdown --time @ranges -i part.data >out
-	diff expected out
-	expect_text out " 0.0%  [total]"
-
-	perf report --breakdown --time , -i part.data >out 2>err
-	expect_text err "a part of a recording"
-}
-
 test_wall_clock() {
 	use_faults file -k "$1"
 	perf inject -i perf.data -o real.data --clock real
@@ -98,7 +85,6 @@ for kind in plain compressed directory; do
 	tap_case test_excerpt ${kind}
 done
 tap_case test_pipes
-tap_case test_same_breakdown
 tap_case test_wall_clock mono
 tap_case test_wall_clock raw
 tap_case test_steps

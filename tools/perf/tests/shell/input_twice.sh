@@ -17,7 +17,7 @@ test_twice() {
 	perf "$@" -i last >alone 2>err
 	! grep "last input" err || tap_fail "a warning about one file"
 	perf "$@" -i first --input=last >both 2>err
-	grep "only the last input file is read, so 'first' is ignored; 'perf data merge'" err
+	grep "only the last input file is read, so 'first' is ignored" err
 	cmp alone both
 }
 

@@ -1,7 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_DATA_MERGE_H
-#define __PERF_DATA_MERGE_H
-
-int cmd_data_merge(int argc, const char **argv);
-
-#endif /* __PERF_DATA_MERGE_H */

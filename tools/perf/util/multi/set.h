@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_MULTI_SET_H
+#define __PERF_MULTI_SET_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <linux/types.h>
+#include "data.h"
+#include "multi/recording.h"
+#include "tool.h"
+
+struct perf_session;
+
+/**
+ * struct recording_set - files of one boot with the same events, which read as one.
+ * @files: in the order in which they began.
+ * @nr: their number.
+ * @nr_alloc: room in @files.
+ * @model: the file that speaks for all about the host and the events.
+ * @map: the snapshots of all, or NULL.
+ * @covered: the record times that the files in use span.
+ * @session: has their joined header and no records, once the set is open.
+ * @data: for @session.
+ * @tool: likewise.
+ * @path: likewise.
+ */
+struct recording_set {
+	struct recording	**files;
+	size_t			nr;
+	size_t			nr_alloc;
+	struct recording	*model;
+	struct clock_map	*map;
+	struct time_ranges	covered;
+	struct perf_session	*session;
+	struct perf_data	data;
+	struct perf_tool	tool;
+	char			path[32];
+};
+
+/**
+ * struct recordings - the files of a command line. It starts out zeroed.
+ * @files: those that have records.
+ * @nr: their number.
+ * @sets: each of those is in one of these, or has been left out with a warning.
+ * @nr_sets: their number.
+ */
+struct recordings {
+	struct recording	*files;
+	size_t			nr;
+	struct recording_set	*sets;
+	size_t			nr_sets;
+};
+
+/**
+ * struct recording_filter - the part of a set that is wanted.
+ * @meets: is anything wanted in the record times @times; of @who, unless that is NULL?
+ * @arg: for @meets.
+ */
+struct recording_filter {
+	bool	(*meets)(void *arg, const struct range_scope *who, struct time_range times);
+	void	*arg;
+};
+
+/**
+ * struct joined_header - the header of a file that is being made of a set.
+ * @fp: the file.
+ * @header: its first bytes.
+ * @samples: the first and the last sample in it, for the caller to fill in.
+ * @command: words to add to the command line, ending in NULL; or NULL.
+ */
+struct joined_header {
+	FILE			*fp;
+	struct perf_file_header	header;
+	struct time_range	samples;
+	const char * const	*command;
+};
+
+/* set.c: which files belong together. */
+int recordings__init(struct recordings *all, int argc, const char **argv, bool force, bool one_set);
+void recordings__exit(struct recordings *all);
+int recording_set__open(struct recording_set *set);
+
+/* output.c: their joined header. */
+int recording_set__begin_file(const struct recording_set *set, struct joined_header *out);
+int recording_set__end_file(const struct recording_set *set, struct joined_header *out);
+
+/* choice.c: which of them have to be read. */
+int recording_set__choose(struct recording_set *set, const struct recording_filter *filter);
+
+#endif /* __PERF_MULTI_SET_H */

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_TIME_FILE_H
+#define __PERF_TIME_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <linux/types.h>
+#include "time/spec.h"
+
+#define TIME_FILE_MAX_MB	256
+
+/* A line that has a range: its text, its label or NULL, and its number from 1. */
+struct time_line {
+	const char	*range;
+	const char	*label;
+	u32		number;
+};
+
+/**
+ * struct time_file - a file of ranges, taken apart. It starts out zeroed.
+ * @name: what messages call it.
+ * @text: holds the strings of @lines.
+ * @lines: one for each range.
+ * @scopes: likewise.
+ * @nr: their number.
+ * @tag_in_label: the first line whose label has what looks like a tid= in it, or 0.
+ * @once: it was a stream, which cannot be read again.
+ * @error: after a failure, its cause as a sentence without the full stop.
+ */
+struct time_file {
+	const char		*name;
+	char			*text;
+	struct time_line	*lines;
+	struct range_scope	*scopes;
+	u32			nr;
+	u32			tag_in_label;
+	bool			once;
+	char			error[TIME_SPEC_ERROR_LEN];
+};
+
+int time_file__read(struct time_file *file, FILE *fp);
+int time_file__parse(const struct time_file *file, struct time_spec *spec,
+		     const struct time_context *context, u32 *line);
+void time_file__write(const struct time_file *file, FILE *fp);
+void time_file__exit(struct time_file *file);
+
+#endif /* __PERF_TIME_FILE_H */

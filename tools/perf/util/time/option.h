@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_TIME_OPTION_H
+#define __PERF_TIME_OPTION_H
+
+#include <stdbool.h>
+#include "time/clock.h"
+#include "time/spec.h"
+
+struct option;
+struct time_file;
+
+/**
+ * struct time_opts - what the user asked for, and how the command applies it.
+ * @time_str: --time, or NULL.
+ * @file: the file that it names, if any, which is kept until perf exits.
+ * @clock: --clock, in which times are shown and the seconds of --time are read.
+ * @reltime: those seconds count from the first sample.
+ * @tod: show the wall clock, but leave --time as it is.
+ * @widen: --widen.
+ * @invert: select the samples that are in no range.
+ * @no_samples: the command measures time, so a range needs no sample.
+ * @bare_start: the command has always taken "START" for "START,", and "" for nothing.
+ * @outlives: times are shown after the session has been deleted.
+ * @drop: the session neither counts nor delivers records outside the ranges.
+ * @skip: it counts the samples outside them, but need not deliver them.
+ */
+struct time_opts {
+	const char		*time_str;
+	const struct time_file	*file;
+	struct time_clock	clock;
+	bool			reltime;
+	bool			tod;
+	bool			widen;
+	bool			invert;
+	bool			no_samples;
+	bool			bare_start;
+	bool			outlives;
+	bool			drop;
+	bool			skip;
+};
+
+#define OPT_TIME_WIDEN(opts)							\
+	OPT_BOOLEAN(0, "widen", &(opts)->widen,					\
+		    "Widen each range of --time to all that its stamps can mean")
+
+static inline bool time_opts__are_used(const struct time_opts *opts)
+{
+	return opts->time_str || opts->clock.set || opts->tod;
+}
+
+int time_opts__parse_time(const struct option *opt, const char *str, int unset);
+int time_opts__set_time(struct time_opts *opts, const char *str);
+int time_opts__extract_time(struct time_opts *opts, int *argc, const char **argv);
+int time_opts__to_spec(const struct time_opts *opts, const struct time_context *context,
+		       bool provisional, struct time_spec *spec);
+
+#endif /* __PERF_TIME_OPTION_H */
