@@ -41,7 +41,7 @@ test_changes_inherited() {
 }
 
 test_changes_cpu_wide() {
-	need_root
+	need_own_machine
 	record file -e page-faults -F 1000 -a -- sh -c "${faults}"
 	check_changes file cpu
 	expect "number of ids" \

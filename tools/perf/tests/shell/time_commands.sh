@@ -53,6 +53,7 @@ test_annotate() {
 test_sched() {
 	local pid switches
 
+	need_own_machine
 	record_events -a -e sched:sched_switch -e sched:sched_waking
 	pid=$(fault_pid)
 	switches=$(hits sched_switch)
@@ -78,6 +79,7 @@ test_sched() {
 test_kmem() {
 	local bytes
 
+	need_tracepoint kmem:kmalloc
 	record_events -e kmem:kmalloc -e kmem:kmem_cache_alloc
 
 	# The allocations up to the tenth, by their own times.
@@ -92,6 +94,7 @@ test_kmem() {
 test_kwork() {
 	local steps=()
 
+	need_own_machine
 	# What a process frees when it exits takes a softirq.
 	for _ in {1..20}; do
 		steps+=(faults=1 "run=true" sleep=10)
@@ -106,6 +109,7 @@ test_kwork() {
 }
 
 test_timechart() {
+	need_own_machine
 	record_events -a -e sched:sched_switch -e sched:sched_wakeup
 	perf timechart -o all.svg
 	perf timechart -o part.svg --time @ranges
@@ -120,6 +124,7 @@ test_timechart() {
 test_trace() {
 	local middle
 
+	need_tracepoint raw_syscalls:sys_enter
 	record_events -e raw_syscalls:sys_enter -e raw_syscalls:sys_exit
 	perf trace -i perf.data --time @ranges --clock real 2>&1 | grep nanosleep >calls
 	awk '{ printf "%.6f\n", $1 / 1000 }' calls | in_ranges >out

@@ -154,6 +154,7 @@ test_real_wait() {
 	switch_events)	options=(-e cpu-clock:u --switch-events) ;;
 	tracepoints)	options=(-a -g -e sched:sched_switch -e sched:sched_waking) ;;
 	esac
+	[ "$1" != tracepoints ] || need_own_machine
 	mkfifo fifo
 	perf record -q -B -N --no-bpf-event "${options[@]}" -- bash -c "${request}"
 	perf report --breakdown --time @ranges | tee out

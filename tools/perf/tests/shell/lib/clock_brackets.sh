@@ -10,8 +10,7 @@ clock_brackets=("${PERF_TEST_WORKLOAD_PERF:-perf}" test -w clock_brackets)
 # Skip the case unless it may step and slew the system clock, which only a
 # disposable machine should allow. The slew is taken off when the case ends.
 need_set_clock() {
-	[ "${PERF_TEST_SET_CLOCK}" = 1 ] ||
-		tap_skip "changes the system clock, set PERF_TEST_SET_CLOCK=1 to allow that"
+	need_own_machine
 	trap 'set_clock slew=0' EXIT
 }
 

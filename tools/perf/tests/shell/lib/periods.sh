@@ -13,6 +13,9 @@ export faults
 record() {
 	local mode=$1 args=(--no-buildid --no-bpf-event --synth=no)
 
+	# Otherwise perf falls back to events of user space, with other names and counts.
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 1)) ||
+		tap_skip "needs root, or a perf_event_paranoid of at most 1"
 	shift
 	if [ "${mode}" = pipe ]; then
 		perf record "${args[@]}" -o - "$@" >data 2>log
@@ -42,12 +45,7 @@ expect_within() {
 		tap_fail "$1 is '$2', expected $3 to ${4:-any}"
 }
 
+# For what only root may do, and what affects others.
 need_root() {
-	[ "${EUID}" -eq 0 ] || tap_skip "needs root"
-}
-
-need_tracepoint() {
-	need_root
-	perf check feature -q libtraceevent || tap_skip "needs libtraceevent"
-	[ -d "/sys/kernel/tracing/events/${1/://}" ] || tap_skip "needs $1"
+	need_own_machine
 }

@@ -16,6 +16,8 @@
 #
 # A case fails if perf crashes anywhere in it, even after "!" or inside "$(...)".
 # Its result is then preceded by the line "# crashed: status N".
+#
+# PERF_TEST_SKIP may name cases to leave out, one on each line.
 
 tap_count=0
 tap_failed=0
@@ -34,6 +36,20 @@ tap_fail() {
 tap_skip() {
 	echo "$*" >"${tap_dir}/skip"
 	exit 0
+}
+
+# Skip the case unless the machine is the test's own, like a disposable guest.
+# Only there may a case record all CPUs, change a sysctl or set the clock.
+need_own_machine() {
+	[ "${PERF_TEST_SET_CLOCK}" = 1 ] ||
+		tap_skip "needs the whole machine, set PERF_TEST_SET_CLOCK=1 to allow that"
+}
+
+# need_tracepoint SYSTEM:NAME. perf mounts tracefs if nothing has yet.
+need_tracepoint() {
+	[ "${EUID}" -eq 0 ] || tap_skip "needs root"
+	perf check feature -q libtraceevent || tap_skip "needs libtraceevent"
+	perf record --dry-run -e "$1" 2>/dev/null || tap_skip "needs $1"
 }
 
 # tap_is_crash STATUS: the command could not be run, or died of a signal. Not all
@@ -73,6 +89,7 @@ tap_case() {
 		set -e -o pipefail
 		shopt -s inherit_errexit
 		cd "${tap_dir}/case"
+		[[ $'\n'${PERF_TEST_SKIP}$'\n' != *$'\n'"${name}"$'\n'* ]] || tap_skip "left out"
 		"$@"
 	) >"${tap_dir}/log" 2>&1
 	status=$?
