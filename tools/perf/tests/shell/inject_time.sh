@@ -71,8 +71,8 @@ test_wall_clock() {
 	TZ=UTC old_perf script -i real.data --ns -F pid,tod,addr | check_brackets log real
 	perf script -i real.data --clock mono --ns -F pid,time,addr | check_brackets log mono
 
-	perf script -F sym,ip >expected
-	old_perf script -F sym,ip -i real.data >out
+	perf script --no-demangle -F sym,ip >expected
+	old_perf script --no-demangle -F sym,ip -i real.data >out
 	diff expected out
 }
 

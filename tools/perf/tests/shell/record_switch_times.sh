@@ -23,8 +23,9 @@ test_sample_times() {
 	# shellcheck disable=SC2016
 	switch='run=kill -USR2 $(cut -d " " -f 4 /proc/$PPID/stat)
 		until [ -e perf.data.[0-9]* ]; do sleep 0.1; done'
+	# Two files that are finished within the same 10 ms would get one name.
 	perf record -q -N --no-bpf-event -e page-faults:u -c 1 --switch-output "${options[@]}" -- \
-		"${clock_brackets[@]}" faults=100 "${switch}" faults=100 >log
+		"${clock_brackets[@]}" faults=100 "${switch}" sleep=20 faults=100 >log
 
 	files=(perf.data.*)
 	[ ${#files[@]} -eq 2 ] || tap_fail "the output was not switched"
