@@ -13,6 +13,7 @@
 #
 # Test
 #   test           run every test in patched guests
+#   test-quick     run perf's tests on this machine, as far as they need no guest
 #   test-kernel    only the kernel's, which need no perf to be built
 #   test-pmu       the kernel's tests of x86's counters, on a QEMU that is built with a model of them
 #   test-stock     run them unpatched: those that claim a fix must fail
@@ -104,6 +105,10 @@ perf install-perf deb deb-perf dist:
 test: build
 	TREE=stock scripts/build/build.sh perf
 	scripts/test/runtests.py $$GUESTS
+
+# The unpatched perf is built against the guests' libraries.
+test-quick: guest
+	scripts/test/quick.sh
 
 test-kernel: guest
 	scripts/build/build.sh kernel selftests measure

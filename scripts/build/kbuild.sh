@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # The toolchain, and how the kernel's own build system is called.
 
 [[ $top != *[[:space:]:]* ]] || die "Linux cannot be built under a path with spaces or colons: $top"
@@ -9,6 +9,8 @@ export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-clock/ccach
 export CCACHE_BASEDIR=$build CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 LOCALVERSION=
 cc="ccache ${cross}gcc"
 toolchain=("ARCH=$ARCH" "CROSS_COMPILE=$cross" "CC=$cc" "HOSTCC=ccache gcc")
+# Where "make test-quick" puts the headers of the CTF writer, if this Debian lacks them.
+ctf_headers=$downloads/ctf-headers
 
 # kernel_make DIR ARG...: DIR is for the output.
 kernel_make() {

@@ -12,7 +12,8 @@ mkdir -p "$dist"
 perf_make() {
 	mkdir -p "$obj/host-perf"
 	# Debian's asciidoc runs the first python3 in PATH, and works only with Debian's.
-	env -u ARCH -u PREFIX "PATH=/usr/bin:$PATH" \
+	env -u ARCH -u PREFIX "PATH=/usr/lib/ccache:/usr/bin:$PATH" \
+		"C_INCLUDE_PATH=${C_INCLUDE_PATH:+$C_INCLUDE_PATH:}$ctf_headers" \
 		make -C "$src/tools/perf" -f Makefile.perf -j "$JOBS" "O=$obj/host-perf" \
 		"prefix=$prefix" NO_JVMTI=1 NO_RUST=1 NO_SHELLCHECK=1 WERROR=0 "$@"
 }
