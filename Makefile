@@ -70,7 +70,7 @@ SHELL := /bin/bash
 .SHELLFLAGS := -fc
 .SILENT:
 .NOTPARALLEL:
-.PHONY: help $(shell sed -n 's/^#   \([a-z-]*\)  .*/\1/p' Makefile) guest
+.PHONY: help $(shell sed -n 's/^#   \([a-z-]*\)  .*/\1/p' Makefile) exported guest
 
 help:
 	sed -n '3,/^$$/s/^# \?//p' Makefile
@@ -79,6 +79,10 @@ edit:
 	scripts/host/deps.sh
 	scripts/host/fetch.sh
 	scripts/queue/tree.sh
+
+# For what reads patches/, and not the work tree.
+exported:
+	scripts/queue/unexported.sh error
 
 guest: edit
 	scripts/host/userspace.sh
@@ -98,6 +102,7 @@ run:
 	$(MAKE) --no-print-directory build >&2
 	scripts/qemu/boot.sh "$$CMD"
 
+dist: exported
 perf install-perf deb deb-perf dist:
 	scripts/build/package.sh $@
 
@@ -135,7 +140,7 @@ test-mixed: guest
 test-all:
 	scripts/test/matrix.sh all/all/test all//test-pmu {newest,oldest}//test-mixed newest//test-hosts
 
-test-topics: guest
+test-topics: guest exported
 	scripts/test/topics.sh
 
 test-released: build
@@ -146,17 +151,17 @@ test-readers: edit
 	for tree in patched stock; do TREE=$$tree scripts/build/build.sh perf || exit; done
 	scripts/test/readers.sh
 
-test-trees:
+test-trees: exported
 	scripts/host/deps.sh
 	scripts/test/trees.sh
 
 test-rig: edit
 	scripts/test/rig.sh
 
-test-apply: edit
+test-apply: edit exported
 	scripts/test/apply.sh
 
-test-builds:
+test-builds: exported
 	scripts/test/builds.sh $$BUILDS
 
 test-upstream: guest

@@ -15,12 +15,23 @@ cd "$src"
 
 # Every ordinary file is what the patches create, and the other way round.
 check_new_files() {
-	local path differ
-
-	differ=$(edited_new_files)
-	[[ -z $differ ]] || die "these differ between patches/$BASE and their ordinary copies:" "$differ"
-	diff <(new_files "exported-$TREE" | while read -r path; do ordinary "$path"; done | sort) \
+	"$scripts/queue/unexported.sh" error
+	diff <(new_files "exported-$TREE" | cut -d ' ' -f 2 | ordinary | sort) \
 		<(find "$top"/{Documentation,kernel,selftests,tools} -type f | sort)
+}
+
+# Each C file of perf comes from one patch, and its folder uses only the folders before it.
+check_perf_layout() {
+	local later='period|time|requests|multi|' folder twice
+
+	cd "$top"
+	twice=$(series | xargs -d '\n' sed -n 's|^+++ b/\(tools/.*\.[ch]\)$|\1|p' | sort | uniq -d |
+		while read -r path; do [[ ! -e $path ]] || echo "$path"; done)
+	[[ -z $twice ]] || die "more than one patch touches these:" "$twice"
+	for folder in clock period time requests; do
+		! grep -rE "#include \"(${later%|})/" "tools/perf/util/$folder" || die "$folder/ uses a later folder"
+		later=${later#*|}
+	done
 }
 
 # The limits keep a topic fit to be posted, and the bases from drifting apart.
@@ -32,7 +43,7 @@ check_queue() {
 		[[ -s $top/patches/topics/$topic/cover-letter ]] || die "$topic has no cover letter"
 	done
 	own=$(find "$patches" -type f -name '*.patch' -exec cat {} + | wc -l)
-	((own <= 5000)) || die "patches/$BASE has $own lines of its own; the limit is 5000"
+	((own <= 4800)) || die "patches/$BASE has $own lines of its own; the limit is 4800"
 }
 
 # The three ways of applying give the work tree's files.
@@ -102,6 +113,7 @@ check_scripts() {
 }
 
 step "lint new files" check_new_files
+step "lint layout of perf" check_perf_layout
 step "lint queue" check_queue
 # Only "make apply" skips patches and takes variants, which another release can need.
 [[ $(release_of "$stock") != "$pinned" ]] || step "lint ways of applying" check_appliers

@@ -10,43 +10,34 @@
 older=$(release_of "$stock")
 [[ $older != "$pinned" ]] || older=
 cd "$src"
-git symbolic-ref -q HEAD >/dev/null || die "finish the rebase in $src first"
-[[ ! -e $(git rev-parse --git-path rebase-apply) ]] || die "finish the git am in $src first"
+! in_the_middle || die "finish the rebase or the git am in $src first"
 git diff --quiet HEAD || die "commit the changes in $src first"
+[[ -z $(unadded_files) ]] || die "add these with 'git add -f' in $src, or remove them:" "$(unadded_files)"
 [[ $(<"$stamp") == "$(patches_sum)" ]] ||
 	die "patches/$BASE has changed since it was applied, and exporting would undo that"
 
-# Each goes into the last patch that touches the file.
-fold_edited_files() {
-	local path copy folded=
-
-	for path in $(edited_new_files); do
-		copy=$(ordinary "$path")
-		if [[ ! -f $copy ]] || cmp -s "$path" "$copy"; then
-			continue
-		fi
-		git diff --quiet "exported-$TREE" HEAD -- "$path" ||
-			die "both $copy and $src/$path were edited: make them the same"
-		cp "$copy" "$path"
-		rig_git commit -q --fixup "$(git log -1 --format=%H base.. -- "$path")" -- "$path"
-		folded=1
-	done
-	[[ -z $folded ]] || GIT_SEQUENCE_EDITOR=: rig_git rebase -q -i --autosquash base
+fold_fixups() {
+	[[ $(git log --format=%s base..) == *'fixup! '* ]] || return 0
+	GIT_SEQUENCE_EDITOR=: rig_git rebase -q -i --autosquash base ||
+		die "an edit does not fit the last patch that touches its file; finish the rebase in $src"
 }
 
 write_new_files() {
-	local path
+	local path copy
 
-	for path in $(new_files "exported-$TREE"); do
-		[[ -e $path ]] || rm -f "$(ordinary "$path")"
-	done
-	for path in $(new_files HEAD); do
-		install -D -m "$([[ -x $path ]] && echo 755 || echo 644)" "$path" "$(ordinary "$path")"
-	done
+	while read -r _ path; do
+		[[ -e $path ]] || rm -f "$(ordinary <<<"$path")"
+	done < <(new_files "exported-$TREE")
+	while read -r _ path; do
+		copy=$(ordinary <<<"$path")
+		install -CD -m "$([[ -x $path ]] && echo 755 || echo 644)" "$path" "$copy"
+	done < <(new_files HEAD)
 }
 
-[[ -z $older || -z $(edited_new_files) ]] || die "export the edits to new files from a tree of $pinned"
-fold_edited_files
+[[ -z $older || -z $(new_files "exported-$TREE" | edited_files) ]] ||
+	die "export the edits to new files from a tree of $pinned"
+take_in_edits
+fold_fixups
 "$scripts/queue/write_patches.py" "$BASE" "${bases[0]}" ${older:+"$older"}
 write_new_files
 mark_exported

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Bring the work tree up to date with patches/, unless it holds unexported work.
+# Bring the work tree up to date with patches/ and the ordinary files, and lose none of its own work.
 #
 # The tree "topics" gets TOPICS and what they need; every other gets all topics.
 . "$(dirname "$0")/../lib.sh"
@@ -89,7 +89,7 @@ fi
 cd "$src"
 
 if [[ $(<"$stamp") != "$(patches_sum)" || $(cat ../topics 2>/dev/null) != "$(printf '%s\n' "${wanted[@]}")" ]]; then
-	! has_unexported_work ||
+	! has_own_work ||
 		die "patches/$BASE has changed, and $src has work that is not exported." \
 			"Save that work (git stash, git branch), reset the tree to the tag exported-$TREE, and rerun."
 	echo "changing" >"$stamp"
@@ -102,10 +102,14 @@ if [[ $(<"$stamp") != "$(patches_sum)" || $(cat ../topics 2>/dev/null) != "$(pri
 	fi
 	report_skipped
 	step "apply the series" apply_series
-elif has_unexported_work; then
-	echo "note: $src has work that is not in patches/ yet; 'make export' saves it"
 fi
 
 [[ $TREE != topics ]] || exit 0
-edited=$(edited_new_files)
-[[ -z $edited ]] || echo "note: not in patches/$BASE yet, and so not built; run 'make export':" "$edited"
+if in_the_middle; then
+	echo "note: $src is not on its branch, so edits of the ordinary files are left out"
+else
+	take_in_edits
+fi
+"$scripts/queue/unexported.sh" note
+[[ ! -d $top/.git/hooks || -e $top/.git/hooks/pre-commit ]] ||
+	ln -sf ../../scripts/queue/unexported.sh "$top/.git/hooks/pre-commit"

@@ -16,6 +16,20 @@ commit_all() {
 	rig_git commit -qm "$1"
 }
 
+queue() {
+	"$copy/scripts/queue/$1.sh" "${@:2}"
+}
+
+start_over() {
+	git -C "$copy" checkout -q .
+	git -C "$copy" clean -qfd -e build
+	git -C "$work" reset -q --hard "$start"
+	git -C "$work" clean -qfd
+	git -C "$work" tag -f exported-patched
+	cp "$tmp"/{agreed,patches.sum} "$work/.."
+	cd "$copy"
+}
+
 changes() {
 	git -C "$copy" status --short --untracked-files=all -- patches
 }
@@ -25,7 +39,10 @@ cp -a "$top"/{Documentation,kernel,patches,scripts,selftests,tools} "$copy"
 (cd "$copy" && commit_all before)
 copy_touched_files "$stock" "$copy/build/$BASE/stock/linux"
 (cd "$copy/build/$BASE/stock/linux" && commit_all base && rig_git tag base)
-"$copy/scripts/queue/tree.sh" >/dev/null
+queue tree >/dev/null
+start=$(git -C "$work" rev-parse HEAD)
+cp "$work"/../{agreed,patches.sum} "$tmp"
+file=tools/perf/util/time/view.c
 
 test_a_new_patch_changes_only_its_topic() {
 	local base
@@ -35,7 +52,7 @@ test_a_new_patch_changes_only_its_topic() {
 	sed -i '1a /* A comment. */' kernel/events/ring_buffer.c
 	rig_git commit -qam "perf/core: Add a comment"
 	rig_git rebase -q HEAD patched
-	"$copy/scripts/queue/export.sh"
+	queue export
 
 	! changes | grep -vE '/series$|/45[0-9][0-9]-' || return 1
 	for base in "${bases[@]}"; do
@@ -44,5 +61,42 @@ test_a_new_patch_changes_only_its_topic() {
 	done
 }
 
-check_all export :
+test_an_ordinary_file_is_built_and_exported() {
+	local word
+
+	for word in first second; do
+		echo "/* $word */" >>$file
+		queue tree
+		cmp $file "$work/$file"
+	done
+	! queue unexported error || return 1
+	queue export
+	queue unexported error
+	[[ $(changes) == " M $(grep -l "^+++ b/$file" patches/topics/*/*.patch)" ]]
+	grep -qxF '+/* second */' "$(changes | cut -c 4-)"
+}
+
+test_edits_in_both_places_are_kept() {
+	echo "/* here */" >>$file
+	echo "/* there */" >>"$work/$file"
+	[[ $(queue tree 2>&1 || true) == *"were edited"* ]]
+	grep -F '/* here */' $file
+	grep -F '/* there */' "$work/$file"
+}
+
+test_a_commit_warns_of_work_in_the_tree() {
+	echo "/* there */" >>"$work/kernel/events/core.c"
+	echo >>scripts/lib.sh
+	[[ $(git -c user.name=a -c user.email=a@localhost commit -qam change 2>&1) == "warning: "*"not in patches/"* ]]
+	git reset -q --hard HEAD^
+}
+
+test_a_file_in_no_patch_is_named() {
+	touch tools/perf/util/time/more.c
+	[[ $(queue tree 2>&1 || true) == *"no patch creates"*time/more.c ]]
+	mv tools/perf/util/time/more.c "$work/tools/perf/util/time"
+	[[ $(queue export 2>&1 || true) == *"git add -f"*time/more.c ]]
+}
+
+check_all export start_over
 tally_done
