@@ -23,10 +23,10 @@ unpack() {
 	git -C "$top" archive "$commit" | tar -xC archive
 	mv archive/selftests linux/tools/testing/selftests
 	mv archive/tools/perf/tests/shell guest/shell
-	mv archive/scripts/guests guests
+	mv archive/scripts/test/guests guests
 	# The wrappers that belong to the tests. Those of the machine are today's.
 	mkdir guest/rig
-	mv archive/scripts/guest/{fixture-test,perf-shell-test,with-both-perfs} guest/rig
+	mv archive/scripts/qemu/rootfs/{fixture-test,kselftest,perf-shell-test,requests-test,with-both-perfs} guest/rig
 	rm -r archive
 	mv "$dir.part" "$dir"
 }
@@ -41,7 +41,7 @@ build_selftests() {
 	[[ -d $kernel/usr/include/linux ]] || kernel_make "$kernel" headers
 	mkdir -p "$dir/objects"
 	make -C "$dir/linux/$selftests" -j "$JOBS" "O=$dir/objects" "${toolchain[@]}" \
-		"CC=$cc --sysroot=$debian/sysroot" "TARGETS=perf_clock perf_period" FORCE_TARGETS=1 \
+		"USERCFLAGS=--sysroot=$debian/sysroot" "TARGETS=perf_clock perf_period" FORCE_TARGETS=1 \
 		"KDIR=$kernel" "KHDR_INCLUDES=-isystem $kernel/usr/include" \
 		"INSTALL_PATH=$dir/guest/kselftest" install
 }
