@@ -12,7 +12,7 @@
 #   run            boot a guest that runs CMD
 #
 # Test
-#   test           run every test in patched guests
+#   test           run the kernel's and perf's tests in patched guests
 #   test-quick     run perf's tests on this machine, as far as they need no guest
 #   test-kernel    only the kernel's, which need no perf to be built
 #   test-pmu       the kernel's tests of x86's counters, on a QEMU that is built with a model of them

@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # fuzz.sh [TARGET...]: run the libFuzzer targets of fuzz/ under ASan and UBSan.
 #
-# fuzz/NAME.c is linked with tools/perf/util/NAME.c of the work tree and runs
-# for FUZZ_SECONDS (default: 60). The corpus, which starts from the lines of
-# fuzz/NAME.seeds, and any failing input stay in the tree's fuzz directory.
+# fuzz/FOLDER-NAME.c is linked with tools/perf/util/FOLDER/NAME.c of the work
+# tree and runs for FUZZ_SECONDS (default: 60). Its corpus, which starts from
+# the lines of its .seeds file, and any failing input stay in the tree's fuzz
+# directory.
 . "$(dirname "$0")/../lib.sh"
 
 seconds=${FUZZ_SECONDS:-60}
@@ -22,7 +23,7 @@ fuzz() {
 	[[ ! -f $top/fuzz/$name.seeds ]] || split -l 1 "$top/fuzz/$name.seeds" "$corpus/seed-"
 	clang -g -O1 -Wall -Werror -D_GNU_SOURCE -fsanitize=fuzzer,address,undefined \
 		-fno-sanitize-recover=all -I "$src/tools/include" -iquote "$src/tools/perf/util" \
-		"$top/fuzz/$name.c" "$src/tools/perf/util/$name.c" -o "$dir/$name"
+		"$top/fuzz/$name.c" "$src/tools/perf/util/${name/-//}.c" -o "$dir/$name"
 	# A zone with summer time, as a rule that needs no zone database.
 	TZ=CET-1CEST,M3.5.0,M10.5.0/3 "$dir/$name" -max_total_time="$seconds" -timeout=10 \
 		-max_len=5000 -artifact_prefix="$dir/$name-" "$corpus"
@@ -35,7 +36,7 @@ if ((!$#)); then
 fi
 for name; do
 	[[ -f $top/fuzz/$name.c ]] || die "there is no target fuzz/$name.c"
-	[[ -f $src/tools/perf/util/$name.c ]] || die "$src lacks the series: run 'make build'"
+	[[ -f $src/tools/perf/util/${name/-//}.c ]] || die "$src lacks the series: run 'make build'"
 	step "fuzz $name" fuzz "$name"
 	echo "    $(grep '^Done ' "$logs/fuzz-$name.log"), no failure"
 done

@@ -11,6 +11,31 @@
 #include <linux/time64.h>
 #include "clock/map.h"
 
+static const clockid_t snapshot_clockids[SNAPSHOT_NR_CLOCKS] = {
+	[SNAPSHOT_MONO]		= CLOCK_MONOTONIC,
+	[SNAPSHOT_RAW]		= CLOCK_MONOTONIC_RAW,
+	[SNAPSHOT_BOOT]		= CLOCK_BOOTTIME,
+	[SNAPSHOT_REAL]		= CLOCK_REALTIME,
+	[SNAPSHOT_TAI]		= CLOCK_TAI,
+	[SNAPSHOT_LOCAL]	= CLOCKID_LOCAL,
+	[SNAPSHOT_COUNTER]	= CLOCKID_COUNTER,
+};
+
+/* Return: the index of @clockid in a snapshot, or -1 if it has none. */
+int snapshot_clock__of(clockid_t clockid)
+{
+	for (int i = 0; i < SNAPSHOT_NR_CLOCKS; i++) {
+		if (snapshot_clockids[i] == clockid)
+			return i;
+	}
+	return -1;
+}
+
+clockid_t snapshot_clock__id(enum snapshot_clock clock)
+{
+	return snapshot_clockids[clock];
+}
+
 /*
  * The record times in [start, end) convert along a line through snapshot
  * @anchor. It has the slope between snapshots @rate - 1 and @rate, or 1 if
@@ -130,7 +155,7 @@ static int piece_cmp(const void *a, const void *b)
 	return (int)pa->anchor - (int)pb->anchor;
 }
 
-/* A record clock that was set back names some times twice. Keep one meaning. */
+/* If the record clock was set back, pieces overlap. Cut them, so that each time has one. */
 static void clock_map__sort_pieces(struct clock_map *map)
 {
 	u64 covered = 0;
@@ -357,7 +382,7 @@ int clock_map__ranges(const struct clock_map *map, clockid_t clockid, u64 start,
 		return -ENOMEM;
 
 	for (u32 i = 1; i <= map->nr; i++) {
-		/* The last snapshot starts no interval, and stands for itself. */
+		/* No interval follows the last snapshot, so its piece is just its own time. */
 		struct clock_piece pieces[2] = { { last, last + 1, i - 1, rate } };
 
 		if (i < map->nr)

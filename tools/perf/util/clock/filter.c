@@ -135,7 +135,7 @@ static struct clock_snapshot clock_filter__keep(struct clock_filter *filter,
 		if (clock_filter__rate_changed(filter, reading, deviation))
 			snap.flags = SNAPSHOT_F_RATE;
 
-		/* Without a rate to deviate from, the deviation is the rate. */
+		/* In the first interval no rate is known yet, so a deviation is no error. */
 		if (filter->to.clock[SNAPSHOT_MONO]) {
 			error += filter->strayed + deviation;
 			local_error += filter->local_strayed +

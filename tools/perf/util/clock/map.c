@@ -8,31 +8,6 @@
 #include <linux/time64.h>
 #include "clock/map.h"
 
-static const clockid_t snapshot_clockids[SNAPSHOT_NR_CLOCKS] = {
-	[SNAPSHOT_MONO]		= CLOCK_MONOTONIC,
-	[SNAPSHOT_RAW]		= CLOCK_MONOTONIC_RAW,
-	[SNAPSHOT_BOOT]		= CLOCK_BOOTTIME,
-	[SNAPSHOT_REAL]		= CLOCK_REALTIME,
-	[SNAPSHOT_TAI]		= CLOCK_TAI,
-	[SNAPSHOT_LOCAL]	= CLOCKID_LOCAL,
-	[SNAPSHOT_COUNTER]	= CLOCKID_COUNTER,
-};
-
-/* Return: the index of @clockid in a snapshot, or -1 if it has none. */
-int snapshot_clock__of(clockid_t clockid)
-{
-	for (int i = 0; i < SNAPSHOT_NR_CLOCKS; i++) {
-		if (snapshot_clockids[i] == clockid)
-			return i;
-	}
-	return -1;
-}
-
-clockid_t snapshot_clock__id(enum snapshot_clock clock)
-{
-	return snapshot_clockids[clock];
-}
-
 /* adjtimex() can change a rate by a tenth, and a clock may count in jiffies. */
 static bool keeps_pace(u64 from, u64 to, s64 elapsed)
 {

@@ -152,8 +152,6 @@ static inline s64 clock_snapshot__elapsed(const struct clock_snapshot *from,
 }
 
 /* map.c: the table */
-int snapshot_clock__of(clockid_t clockid);
-clockid_t snapshot_clock__id(enum snapshot_clock clock);
 bool clock_snapshot__continues(const struct clock_snapshot *prev,
 			       const struct clock_snapshot *next);
 
@@ -167,6 +165,8 @@ bool clock_map__has_steps(const struct clock_map *map);
 const char *clock_map__lacks(const struct clock_map *map, clockid_t clockid);
 
 /* convert.c: the conversion and its inverse */
+int snapshot_clock__of(clockid_t clockid);
+clockid_t snapshot_clock__id(enum snapshot_clock clock);
 u64 clock_snapshot__project(const struct clock_snapshot *anchor,
 			    const struct clock_snapshot *from,
 			    const struct clock_snapshot *to,

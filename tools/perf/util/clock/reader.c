@@ -148,7 +148,7 @@ int clock_reader__read(struct clock_reader *reader, struct clock_reading *readin
 	if (best.duration == INT64_MAX)
 		return -EAGAIN;
 
-	/* Let the mark rise again, as it must if the clocksource has become slower. */
+	/* The clocksource can become slower, so let the fastest time creep up again. */
 	if (!reader->fastest || best.duration < reader->fastest)
 		reader->fastest = best.duration;
 	else

@@ -199,7 +199,7 @@ u64 throttles__time(const struct throttles *throttles, const struct evsel *evsel
 
 	spans = throttles->events[idx];
 
-	/* An open span may be that of a task long gone, which only the tick makes up for. */
+	/* A span can stay open because its task has gone. Only @count has the tick to limit it. */
 	if (count) {
 		hashmap__for_each_entry(throttles->open, entry, bucket) {
 			const struct open_span *span = entry->pvalue;

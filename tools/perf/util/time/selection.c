@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <linux/interval_tree_generic.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "time/file.h"
@@ -98,15 +97,21 @@ static struct group *find_group(const struct time_selection *selection, int kind
 
 static bool make_groups(struct time_selection *selection, const struct range_scope *scopes, u32 nr)
 {
-	struct range_scope *sorted = memdup(scopes, nr * sizeof(*scopes));
+	struct range_scope *sorted = calloc(nr, sizeof(*sorted));
 	bool used[RANGE_NR_KINDS] = {};
+	u32 nr_sorted = 0;
 
-	/* Only the part that is filled in takes memory. */
-	selection->groups = sorted ? calloc(nr, sizeof(*selection->groups)) : NULL;
-	if (selection->groups)
-		qsort(sorted, nr, sizeof(*sorted), scope_cmp);
+	if (!sorted)
+		return false;
 
-	for (u32 i = 0; selection->groups && i < nr; i++) {
+	for (u32 i = 0; i < nr; i++) {
+		if (!i || scope_cmp(&scopes[i - 1], &scopes[i]))
+			sorted[nr_sorted++] = scopes[i];
+	}
+	qsort(sorted, nr_sorted, sizeof(*sorted), scope_cmp);
+
+	selection->groups = calloc(nr_sorted, sizeof(*selection->groups));
+	for (u32 i = 0; selection->groups && i < nr_sorted; i++) {
 		if (!i || scope_cmp(&sorted[i - 1], &sorted[i]))
 			selection->groups[selection->nr_groups++].scope = sorted[i];
 		used[kind_of(&sorted[i])] = true;
