@@ -76,7 +76,8 @@ static const char *clock_hint(const struct time_view *view, u64 time)
 	const struct time_range *asked = spec_of(view)->ranges.range;
 
 	if (!spec_of(view)->wall && (asked->start ?: asked->end) >= TIME_SPEC_EPOCH_LIKE &&
-	    time_clock__convert(clock, time) < TIME_SPEC_EPOCH_LIKE && !time_view__in_cycles(view)) {
+	    time_clock__convert(clock, time) < TIME_SPEC_EPOCH_LIKE &&
+	    !time_view__in_cycles(view)) {
 		return clock_map__has(own.map, CLOCK_REALTIME) ?
 		       "The range is not near them as Unix seconds or as nanoseconds of that clock either.\n" :
 		       "The recording has no date, so Unix seconds cannot be placed in it.\n";

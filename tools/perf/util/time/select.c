@@ -91,7 +91,8 @@ static int cut(struct time_state *state, const struct range_scope *who, struct t
 	struct own_ranges own = { .inverse = &state->inverse };
 	int err;
 
-	if (!who || !time_selection__any_names(state->selection, RANGE_PID | RANGE_TID | RANGE_CPU)) {
+	if (!who ||
+	    !time_selection__any_names(state->selection, RANGE_PID | RANGE_TID | RANGE_CPU)) {
 		part->length = time_ranges__cut(&state->inverse.spans, &part->span);
 		return 0;
 	}
@@ -227,6 +228,7 @@ bool time_view__drops_total(struct time_view *view, const union perf_event *even
 /* Should the session act as if @event were not in the recording? */
 bool __time_view__drops(struct time_view *view, union perf_event *event)
 {
+	enum time_use use = event->header.type == PERF_RECORD_SAMPLE ? TIME_TAKE : TIME_LOOK;
 	struct event_origin origin;
 
 	if (!view->opts.time_str)
@@ -236,9 +238,7 @@ bool __time_view__drops(struct time_view *view, union perf_event *event)
 		return true;
 
 	origin = perf_session__origin(view->session, event);
-	return origin.time &&
-	       !time_view__has_point(view, &origin.who, *origin.time,
-				     event->header.type == PERF_RECORD_SAMPLE ? TIME_TAKE : TIME_LOOK);
+	return origin.time && !time_view__has_point(view, &origin.who, *origin.time, use);
 }
 
 u32 time_view__nr_ranges(struct time_view *view)
