@@ -16,7 +16,7 @@ test_sample_times() {
 	build_ids)	options=(--no-no-buildid --timestamp-boundary) ;;
 	compressed)	options=(-z) ;;
 	overwritten)	options=(--overwrite -m 1) ;;
-	layouts)	options=(-e minor-faults/call-graph=fp/u) ;;
+	layouts)	options=(-e minor-faults/call-graph=fp/u --user-callchains) ;;
 	esac
 
 	# perf record is the parent of the workload, which is that of the command.
