@@ -17,6 +17,15 @@ download_ctf_headers() {
 	rm -r "$ctf_headers.part"
 }
 
+# Each pair of objects in perf's five folders of which the first calls the second.
+list_calls() {
+	find "$obj/host-perf/util"/{clock,period,time,requests,multi} -name '*.o' ! -name '*-in.o' \
+		-exec nm -Ag {} + 2>/dev/null | awk -F '[: ]+' '
+		$(NF - 1) == "U" { wants[$1, $NF]; next }
+		{ home[$NF] = $1 }
+		END { for (key in wants) if (split(key, word, SUBSEP) && word[2] in home) print word[1], home[word[2]] }' || true
+}
+
 [[ -z $cross ]] || die "test-quick runs perf on this machine, which is not $ARCH"
 [[ $TREE != stock ]] || die "test-quick tests the patched perf; 'make test-stock' tests the other"
 shell=$src/tools/perf/tests/shell
@@ -32,6 +41,7 @@ command -v node >/dev/null || packages+=(nodejs)
 	-d $ctf_headers/babeltrace2-ctf-writer ]] || step "download CTF headers" download_ctf_headers
 
 TOPICS='' "$scripts/build/package.sh" perf
+list_calls | tsort >/dev/null || die "these files of perf call each other in a circle"
 # Some tests hand recordings to the unpatched perf, and take its own.
 TREE=stock "$scripts/build/build.sh" perf
 exec "$scripts/test/quick.py" "$obj/host-perf/perf" "$build/$BASE/stock/$ARCH/out/perf" "$shell"
