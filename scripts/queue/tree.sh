@@ -104,7 +104,7 @@ if [[ $(<"$stamp") != "$(patches_sum)" || $(cat ../topics 2>/dev/null) != "$(pri
 	step "apply the series" apply_series
 fi
 
-[[ $TREE != topics ]] || exit 0
+[[ $TREE == patched ]] || exit 0
 if in_the_middle; then
 	echo "note: $src is not on its branch, so edits of the ordinary files are left out"
 else
