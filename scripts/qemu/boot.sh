@@ -12,11 +12,11 @@
 #   PEER                      commands for a second guest, on a link that only the two share
 #   TEST_FILES                a directory whose kselftest/, shell/ and rig/ replace today's tests
 #   PMU=amd, PMU=intel:SKID   give x86 a model of these counters, whose interrupt is SKID ns late
-#   POKE=1                    wake it from suspend, and send it NMIs when it asks
+#   POKE=SECONDS              wake it after so long in suspend, and send it NMIs when it asks
 #   PERF                      the tree whose perf is in PATH (default: TREE)
 #   PERF_BASE                 the base that perf and its tests come from (default: BASE)
-#   KVM=1                     use KVM instead of emulation
-#   TIMEOUT                   seconds after which the guest counts as hung
+#   KVM=1                     use KVM instead of emulation, unless QEMU_ARGS has -icount
+#   TIMEOUT                   seconds of running or sleeping after which the guest counts as hung
 #   CONSOLE_LOG               where the kernel's messages go
 . "$(dirname "$0")/../lib.sh"
 
@@ -77,7 +77,7 @@ read -ra machine < <(arch_fact machine)
 read -ra port < <(arch_fact port)
 append=$(arch_fact append)
 [[ $(arch_fact rtc) ]] || append+=" rig_date=$EPOCHSECONDS"
-if [[ ${KVM:-0} == 0 ]]; then
+if [[ ${KVM:-0} == 0 || ${QEMU_ARGS:-} == *-icount* ]]; then
 	# With a thread per CPU, QEMU 7.2 can run a stale copy of patched kernel text.
 	machine+=(-accel "tcg,thread=single")
 else
@@ -112,6 +112,9 @@ if [[ ${PEER:-} ]]; then
 	read -ra extra <<<"${QEMU_ARGS:-} $(link "$sockets" 1 2)"
 fi
 append+=" quiet panic=-1 oops=panic panic_on_warn=1 kunit.enable=0 rcupdate.rcu_expedited=1"
+# Registering the BSD terminals would take a fifth of the boot.
+append+=" pty.legacy_count=0"
+[[ ${POKE:-0} == 0 ]] || append+=" rig_poked=1"
 append+=" ${APPEND:-}"
 command=("$qemu" -nodefaults -display none -no-reboot -m 1G -smp "${CPUS:-2}" "${machine[@]}"
 	-kernel "$out/Image$flavour" -initrd "$tmp/initramfs" -append "$append" "${extra[@]}")
@@ -127,31 +130,65 @@ fail() {
 	exit 125
 }
 
-# Commands for QEMU's monitor. An NMI is fatal in the firmware, which runs at
-# boot and on waking, so the guest says when it can take them. They go on a
-# little longer, while it enters suspend.
-poke() {
-	local quiet=5
+# cpu_time PID: set $cpu to the hundredths of a second that it has run for. Fails once it has gone.
+cpu_time() {
+	local stat
 
-	[[ ${POKE:-0} != 0 ]] || return 0
-	exec 4<> <(:)
-	while :; do
-		quiet=$((quiet + 1))
-		[[ $(grep -ao 'rig: NMIs o[nf]' "$console_log") != *n ]] || quiet=0
-		((quiet < 5)) || echo system_wakeup
-		for _ in {1..20}; do
-			((quiet >= 5)) || echo nmi
-			read -rt 0.01 -u 4 || true
-		done
+	{ read -ra stat <"/proc/$1/stat"; } 2>/dev/null && cpu=$((stat[13] + stat[14]))
+}
+
+# sleeps PID: none of its threads runs, waits for a CPU or a disk, or has been stopped.
+sleeps() {
+	local file state
+
+	for file in "/proc/$1"/task/*/stat; do
+		{ read -r _ _ state _ <"$file"; } 2>/dev/null && [[ $state == S ]] || return
 	done
+}
+
+# supervise PID: print commands for that QEMU's monitor, and end it if it hangs.
+#
+# The time for which the host keeps QEMU waiting counts for nothing, so a busy
+# host brings neither the timeout nearer nor the NMIs closer together.
+#
+# An NMI is fatal in the firmware, which runs at boot and on waking, so the guest
+# says when it can take them. They go on while it enters suspend.
+supervise() {
+	local cpu=0 before last slept=0 still=0 nmis='' pause pauses
+
+	exec 4<> <(:)
+	while ((cpu + slept < ${TIMEOUT:-600} * 100)); do
+		before=$cpu pauses=(0.1)
+		[[ -z $nmis ]] || pauses=(0.01{,,,,,,,,,})
+		for pause in "${pauses[@]}"; do
+			last=$cpu
+			read -rt "$pause" -u 4 || true
+			cpu_time "$1" || return 0
+			[[ -z $nmis ]] || ((cpu == last)) || echo nmi
+		done
+		if sleeps "$1"; then
+			slept=$((slept + 10)) still=$((cpu == before ? still + 10 : 0))
+		else
+			still=0
+		fi
+
+		[[ ${POKE:-0} != 0 ]] || continue
+		[[ $(grep -ao 'rig: NMIs o[nf]' "$console_log") != *n ]] || nmis=1
+		# With -icount and sleep=off, only a guest that is suspended stands still.
+		((still <= POKE * 100)) || { nmis='' still=0; echo system_wakeup; }
+	done
+	: >"$tmp/hung"
+	kill "$1"
 }
 
 status=0
 : >"$console_log"
-timeout --foreground "${TIMEOUT:-600}" "${command[@]}" -serial "file:$console_log" -monitor stdio \
-	-chardev file,id=port,path=/dev/fd/3,append=on "${port[@]}" < <(poke) 3>&1 >/dev/null |
-	cat || status=$?
-((status != 124)) || fail "the guest was still running after ${TIMEOUT:-600} s"
+{
+	pid=$BASHPID
+	exec "${command[@]}" -serial "file:$console_log" -monitor stdio \
+		-chardev file,id=port,path=/dev/fd/3,append=on "${port[@]}" < <(supervise $pid) 3>&1 >/dev/null
+} | cat || status=$?
+[[ ! -e $tmp/hung ]] || fail "the guest had not finished after running or sleeping for ${TIMEOUT:-600} s"
 ((status == 0)) || fail "QEMU failed"
 ! grep -qE 'WARNING:|BUG:|Kernel panic|INFO: .* (stall|blocked)' "$console_log" ||
 	fail "the kernel warned or crashed"
