@@ -101,18 +101,16 @@ run:
 perf install-perf deb deb-perf dist:
 	scripts/build/package.sh $@
 
-# Some tests hand recordings to the unpatched perf, and take its own.
-test: build
-	TREE=stock scripts/build/build.sh perf
+test-kernel: override GUESTS := $(or $(GUESTS),clock* period*)
+test test-kernel: guest
+	set -o pipefail; scripts/test/runtests.py --builds $$GUESTS | while read -r tree part; do \
+		TREE=$$tree scripts/build/build.sh "$$part" </dev/null || exit; \
+	done
 	scripts/test/runtests.py $$GUESTS
 
 # The unpatched perf is built against the guests' libraries.
 test-quick: guest
 	scripts/test/quick.sh
-
-test-kernel: guest
-	scripts/build/build.sh kernel selftests measure
-	scripts/test/runtests.py $${GUESTS:-clock* period*}
 
 test-pmu: guest
 	scripts/qemu/build.sh

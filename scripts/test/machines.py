@@ -20,6 +20,9 @@ BOOT_KEYS = {"cpus": "CPUS", "append": "APPEND", "qemu": "QEMU_ARGS", "node": "N
              "pmu": "PMU", "timeout": "TIMEOUT"}
 KEYS = {"suite", "arch", "base", "kernel", "flavour", "env", "run", "guards", "skips", "crashes",
         "chance_skips", "builds", "figures", *BOOT_KEYS}
+# The parts of build.sh, each with what shows in a command that needs it.
+PARTS = {"kernel": "", "selftests": "kselftest", "measure": "/measure/", "demo": "requests-test",
+         "perf": r"\b(perf-shell|perf-unit|fixture|requests)-test\b"}
 
 
 @dataclass
@@ -66,6 +69,12 @@ class Guest:
     def runs_on(self, target: Target) -> bool:
         return all(value in (self.words(key) or [value]) for key, value in
                    (("arch", target.arch), ("base", target.base), ("kernel", target.kernel)))
+
+    def builds(self, target: Target) -> list[tuple[str, str]]:
+        """The tree and the part of build.sh for each thing that its commands use."""
+        commands = "\n".join(self.lines("run"))
+        return ([(target.tree, part) for part, sign in PARTS.items() if re.search(sign, commands)]
+                + [("stock", "perf")] * ("with-both-perfs" in commands))
 
     def boot(self, target: Target) -> Boot:
         job = "".join(f"export {name}={shlex.quote(os.environ.get(name, ''))}\n"

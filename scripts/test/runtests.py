@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Boot the guests of the suite SUITE and give a verdict for each case.
 
-Arguments are patterns that select guests.
+Arguments are patterns that select guests. After --builds, only say what those guests need
+built: a tree and a part for build.sh on each line.
 """
 
 import os
@@ -44,7 +45,14 @@ def run_guests(guests: list[Guest], target: Target,
 
 def main() -> int:
     target = Target.current()
-    return run_guests(load_guests(target, os.environ.get("SUITE", "test"), sys.argv[1:]), target)
+    suite = os.environ.get("SUITE", "test")
+    if sys.argv[1:2] != ["--builds"]:
+        return run_guests(load_guests(target, suite, sys.argv[1:]), target)
+
+    guests = load_guests(target, suite, sys.argv[2:])
+    for build in dict.fromkeys(build for guest in guests for build in guest.builds(target)):
+        print(*build)
+    return 0
 
 
 if __name__ == "__main__":
