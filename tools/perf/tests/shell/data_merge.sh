@@ -137,10 +137,11 @@ test_same_breakdown() {
 	expect_text err "gaps between the files"
 }
 
+# test_cut_short [RECORD-OPTION...]
 test_cut_short() {
 	local end
 
-	record_rotated direct
+	record_rotated direct "$@"
 	end=$(($(word_at "${files[1]}" 40) + $(word_at "${files[1]}" 48)))
 	head -c $((end - 20)) "${files[1]}" >short
 	: >empty
@@ -153,18 +154,99 @@ test_cut_short() {
 	old_perf script -i alone.data -F addr | expect_faults 6 10
 }
 
-# The first record becomes a sample that is too short, and the rest of it a record of no use.
-test_damaged() {
+# replace_first FILE TYPE: its first record becomes an empty one of TYPE, and the end of a round.
+replace_first() {
 	local start size
 
+	start=$(word_at "$1" 40)
+	size=$(($(od -An -tu2 -j $((start + 6)) -N 2 "$1")))
+	{ pipe_record "$2"; native 4 68; native 2 0 $((size - 8)); } | write_at "$1" "${start}"
+}
+
+# A sample that is too short is left out. Nothing can be found after a record without a size.
+test_damaged() {
 	record_rotated direct
-	start=$(word_at "${files[1]}" 40)
-	size=$(($(od -An -tu2 -j $((start + 6)) -N 2 "${files[1]}")))
-	{ pipe_record 9; native 4 68; native 2 0 $((size - 8)); } >bytes
-	dd if=bytes of="${files[1]}" bs=1 seek="${start}" conv=notrunc
+	replace_first "${files[1]}" 9
 	perf data merge -o all.data "${files[@]}" 2>err
 	expect_text err "${files[1]} has damaged records"
 	old_perf script -i all.data -F addr | expect_faults 1 30
+
+	native 8 0 | write_at "${files[1]}" "$(word_at "${files[1]}" 40)"
+	perf data merge -o part.data "${files[@]::2}" 2>err
+	expect_text err "${files[1]} is damaged"
+	old_perf script -i part.data -F addr | expect_faults 1 5
+}
+
+# A compressed record need not complete a block, and then it yields nothing by itself.
+test_empty_compressed_record() {
+	record_rotated direct -z
+	replace_first "${files[1]}" 81
+	perf data merge -o all.data "${files[@]}" 2>err
+	! grep WARNING err || tap_fail "a warning"
+	old_perf script -i all.data -F addr | expect_faults 1 30
+}
+
+# test_large [RECORD-OPTION...]: more than is mapped, or compressed, at a time.
+test_large() {
+	record_brackets file "$@" -- faults=20000
+	perf data merge -o all.data perf.data
+	samples perf.data >expected
+	samples all.data | cmp expected -
+	[ "$(wc -c <all.data)" -gt 600000 ]
+}
+
+test_injected_pipe() {
+	use_faults pipe
+	perf inject -i perf.data -o injected
+	perf data merge -o all.data injected
+	old_perf script -i all.data -F addr | expect_faults 1 20
+}
+
+# last_feature FILE: the bytes of the feature with the highest number, which perf writes last.
+last_feature() {
+	local entry=$(($(word_at "$1" 40) + $(word_at "$1" 48))) features
+
+	for ((features = $(word_at "$1" 72); features &= features - 1; entry += 16)); do :; done
+	od -An -tx1 -j "$(word_at "$1" "${entry}")" -N "$(word_at "$1" $((entry + 8)))" "$1"
+}
+
+# The last feature gets a number that no perf knows, and the event the size it had in Linux 4.1.
+test_other_version() {
+	local features top attr ids
+
+	use_faults file
+	features=$(word_at perf.data 72)
+	for ((top = 1; features >= 2 * top; top *= 2)); do :; done
+	native 8 $((features - top + (1 << 62))) | write_at perf.data 72
+
+	attr=$(word_at perf.data 24)
+	ids=$((attr + $(word_at perf.data 16) - 16))
+	native 8 "$(word_at perf.data "${ids}")" "$(word_at perf.data $((ids + 8)))" >section
+	write_at perf.data $((attr + 112)) <section
+	native 4 112 | write_at perf.data $((attr + 4))
+	native 8 128 "${attr}" 128 | write_at perf.data 16
+
+	perf data merge -o all.data perf.data
+	[ $(($(word_at all.data 72) >> 62)) = 1 ]
+	diff <(last_feature perf.data) <(last_feature all.data)
+	[ "$(word_at all.data 16)" = 128 ]
+	old_perf script -i all.data -F addr | expect_faults 1 20
+}
+
+# There is room for neither the records nor the features, and then for all but the last bytes.
+test_no_room() {
+	local kib
+
+	use_faults file
+	perf data merge -o whole.data perf.data
+	for kib in 1 $((($(wc -c <whole.data) - 1) / 1024)); do
+		(
+			trap '' XFSZ
+			ulimit -f "${kib}"
+			data_refuses "Cannot write all.data: File too large" merge -o all.data perf.data
+		)
+		[ "$(echo all.data*)" = "all.data*" ]
+	done
 }
 
 test_simultaneous() {
@@ -174,9 +256,10 @@ test_simultaneous() {
 	expect_text err "outer and inner were recorded at the same time"
 }
 
+# test_being_written [RECORD-OPTION...]
 # The file after a rotation has no header until it is finished.
 test_being_written() {
-	record_switching --no-buffering -- "${clock_brackets[@]}" faults=5 "${switch_output}" \
+	record_switching --no-buffering "$@" -- "${clock_brackets[@]}" faults=5 "${switch_output}" \
 		sleep=300 faults=5 sleep=300 'run=perf data merge -o all.data perf.data* 2>err' \
 		faults=5
 	expect_text err "perf.data is still being written"
@@ -223,9 +306,17 @@ tap_case test_same_breakdown
 tap_case test_same_breakdown_as_injected
 tap_case test_named_for_two_inputs
 tap_case test_cut_short
+tap_case test_cut_short -z
 tap_case test_damaged
+tap_case test_empty_compressed_record
+tap_case test_large
+tap_case test_large -z
+tap_case test_injected_pipe
+tap_case test_other_version
+tap_case test_no_room
 tap_case test_simultaneous
 tap_case test_being_written
+tap_case test_being_written -z
 tap_case test_strangers
 tap_case test_keeps_inputs
 tap_done

@@ -157,6 +157,19 @@ test_time() {
 	expect_text err "--time selects nothing"
 }
 
+# Only the first file has the build id of a program that is gone, and the last gives the header.
+test_build_ids() {
+	local record=(perf record -q --no-bpf-event --no-buildid-mmap -e page-faults:u -c 1)
+
+	export HOME=${PWD}
+	cp "$(type -P "${clock_brackets[0]}")" program
+	"${record[@]}" -o first ./program "${clock_brackets[@]:1}" faults=3 >log
+	"${record[@]}" -o last true
+	rm program
+	perf data timeline -q first last >out
+	[ "$(grep -c 'page-faults:u: .*fault.* (/.*program)$' out)" -ge 3 ]
+}
+
 test_leap_second() {
 	need_sync 100
 	set_clock leap=4
@@ -257,6 +270,7 @@ tap_case test_steady_daemon
 tap_case test_offset
 tap_case test_namesakes
 tap_case test_time
+tap_case test_build_ids
 tap_case test_leap_second
 tap_case test_json_hosts
 tap_case test_json_stacks

@@ -8,7 +8,6 @@
  */
 #include <errno.h>
 #include <stdlib.h>
-#include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 
@@ -24,8 +23,8 @@
 
 /**
  * struct lineage - a thread.
- * @needed: the earliest time at which it has yet to be described, or 0.
- * @described: the time from which the present file describes it, or 0.
+ * @needed: the earliest time at which its name and maps are needed, or 0.
+ * @described: the time from which the file being scanned has them, or 0.
  * @forked: the time at which that file has its fork, or 0.
  * @parents: the thread and the process that forked it.
  */
@@ -41,8 +40,8 @@ struct lineage {
  * @session: knows the events.
  * @filter: what is wanted.
  * @threads: each struct lineage, by thread id.
- * @has_all_names: the present file began by naming every thread of the machine.
- * @has_maps: and with the maps of those that it named.
+ * @has_all_names: the file being scanned begins by naming every thread of the machine.
+ * @has_maps: it begins with the maps of the threads that it names.
  */
 struct choice {
 	struct perf_session		*session;
@@ -100,7 +99,7 @@ static int note_fork(struct choice *choice, const struct perf_record_fork *fork,
 {
 	struct lineage *thread;
 
-	/* A kernel thread has no maps to wait for. */
+	/* A synthesized fork has no time. It is enough for a kernel thread, which has no maps. */
 	if (!time) {
 		choice->has_all_names |= fork->pid == KTHREADD_PID && !fork->ppid;
 		return fork->pid == KTHREADD_PID || fork->ppid == KTHREADD_PID ?
@@ -155,20 +154,20 @@ static int note_record(struct choice *choice, union perf_event *event)
 
 static int scan(struct choice *choice, struct recording *rec)
 {
-	struct recording_reader *reader = recording_reader__new(rec);
+	struct recording_reader reader;
+	int ret = recording_reader__init(&reader, rec, choice->session);
 	union perf_event *event;
-	int ret;
 
-	if (IS_ERR(reader))
-		return PTR_ERR(reader);
+	if (ret)
+		return ret;
 
 	choice->has_all_names = false;
 	choice->has_maps = false;
 	do {
-		ret = recording_reader__next(reader, &event);
+		ret = recording_reader__next(&reader, &event);
 	} while (ret > 0 && !(ret = note_record(choice, event)));
 
-	recording_reader__delete(reader);
+	recording_reader__exit(&reader);
 	return ret;
 }
 
@@ -268,7 +267,7 @@ int recording_set__choose(struct recording_set *set, const struct recording_filt
 
 		err = scan(&choice, rec) ?: settle(&choice);
 
-		/* No earlier file knows of a thread that this one does not. */
+		/* This file describes every live thread, so earlier ones have nothing to add. */
 		if (!overlaps && choice.has_all_names && choice.has_maps)
 			owning_map__exit(&choice.threads);
 	}

@@ -13,10 +13,11 @@
 #include "multi/set.h"
 #include "multi/sorter.h"
 
-/* A rotated file begins with what was left in the ring buffers, which its span may not cover. */
-#define LEAD_NS	NSEC_PER_SEC
-
-/* No more files are opened on that account. */
+/*
+ * A rotated file begins with what was left in the ring buffers, which its span
+ * may not cover. So open it this much early, unless too many are open already.
+ */
+#define LEAD_NS			NSEC_PER_SEC
 #define MAX_OPENED_EARLY	16
 
 void recording_join__init(struct recording_join *join, struct recording_set *set)
@@ -105,11 +106,11 @@ static int is_new(struct recording_join *join, struct recording *rec)
 	if (stamp)
 		return is_new_in_moment(join, rec);
 
-	/* Two files can have counted the same by chance. */
+	/* Equal totals are a repeat only if the files share records. Otherwise it is chance. */
 	if (perf_event__is_total(event, stamp))
 		return byte_set__add(&join->timeless, event, size, NULL) ?: !rec->overlaps;
 
-	/* Each description of a thread replaces the one before. */
+	/* Keep all synthesized names and maps: they may have changed in between. */
 	if (event->header.type < PERF_RECORD_USER_TYPE_START)
 		return 1;
 

@@ -12,10 +12,10 @@ union perf_event;
 /**
  * struct recording_join - reads the used files of a set as one, in the order of time.
  * @set: the set, which is open.
- * @nr_begun: how many of its files have had their turn to be opened.
+ * @nr_begun: how many of its files have been opened or passed over.
  * @open: the sorter of each file that has records left, by the time of the next.
  * @event: the latest record.
- * @time: its time; or if it has none, that of its neighbour.
+ * @time: its time; or if it has none, that of the nearest record of its file that has.
  * @moment: the records of that time so far, if more than one file has any.
  * @timeless: the records without a time that must not be repeated.
  * @nr_repeated: the samples that were dropped because another file had them.

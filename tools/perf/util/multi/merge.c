@@ -31,14 +31,14 @@
  * @out: the output.
  * @command: what its header adds to the command line.
  * @in_round: the records with a time since the last end of a round.
- * @unflushed: a reader may still hold some that have a time.
+ * @unflushed: the last record had a time, so a reader may still have it queued.
  * @nr_samples: the samples that have been written.
  */
 struct merge {
 	struct time_view	view;
 	struct recording_set	*set;
 	struct excerpt		*excerpt;
-	struct joined_header	out;
+	struct joined_file	out;
 	const char		*command[7];
 	u32			in_round;
 	bool			unflushed;
@@ -143,12 +143,13 @@ static int write_output(struct merge *merge, const char *output)
 	merge->command[4] = time_str ? "--time" : NULL;
 	merge->command[5] = time_str;
 	merge->out.command = merge->command;
+	merge->out.path = output;
 	merge->out.fp = staged_file__open(output);
 	if (!merge->out.fp)
 		return -EIO;
 
-	err = recording_set__begin_file(merge->set, &merge->out) ?: write_records(merge) ?:
-	      recording_set__end_file(merge->set, &merge->out);
+	recording_set__begin_file(merge->set, &merge->out);
+	err = write_records(merge) ?: recording_set__end_file(merge->set, &merge->out);
 	if (time_str)
 		err = time_view__finish(&merge->view, err);
 	return staged_file__close(merge->out.fp, output, err);

@@ -1,171 +1,86 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Write one header for a set of files. Most of it is copied from the set's model
- * byte for byte, so it keeps features that this perf does not know.
- *
- * The header is for the files that are used; or while none is, for all of them,
- * but without their build ids.
+ * Write one header for the files of a set that are used. Most features are
+ * copied from the model byte for byte, so those that this perf does not know are kept.
  */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
 
+#include "clock/map.h"
 #include "debug.h"
-#include "event.h"
-#include "multi/byte-set.h"
 #include "multi/set.h"
-#include "multi/snapshots.h"
-
-static bool any_used(const struct recording_set *set)
-{
-	for (size_t i = 0; i < set->nr; i++) {
-		if (set->files[i]->used)
-			return true;
-	}
-	return false;
-}
-
-static int bad_header(const struct recording *rec)
-{
-	return recording__refuse(rec, "has a damaged header");
-}
-
-/* Set @bytes to those of a section, to be freed. */
-static int load(const struct recording *rec, struct perf_file_section section, char **bytes)
-{
-	int fd = recording__open(rec);
-
-	*bytes = NULL;
-	if (fd < 0)
-		return fd;
-
-	*bytes = recording__load(rec, fd, section);
-	close(fd);
-	return *bytes ? 0 : bad_header(rec);
-}
-
-/* Ids are unique in a boot, so the records of every run keep theirs. */
-static int write_ids(const struct recording_set *set, size_t idx, FILE *fp)
-{
-	bool all = !any_used(set);
-	struct byte_set seen;
-	int ret = 0;
-
-	byte_set__init(&seen);
-	for (size_t i = 0; ret >= 0 && i < set->nr; i++) {
-		const struct recording *rec = set->files[i];
-
-		if (!rec->nr_events || !(all || rec->used || rec == set->model))
-			continue;
-
-		for (size_t j = 0; ret >= 0 && j < rec->events[idx].nr_ids; j++) {
-			ret = byte_set__add(&seen, &rec->events[idx].ids[j], sizeof(u64), NULL);
-			if (ret > 0)
-				fwrite(&rec->events[idx].ids[j], sizeof(u64), 1, fp);
-		}
-	}
-	byte_set__clear(&seen);
-	return min(ret, 0);
-}
-
-/* Write all that comes before the records. Return: 0, -ENOMEM, or a reported error. */
-int recording_set__begin_file(const struct recording_set *set, struct joined_header *out)
-{
-	struct perf_file_header *header = &out->header;
-	const struct recording *model = set->model;
-	char *attrs;
-	int err;
-
-	*header = model->header;
-	header->event_types = (struct perf_file_section){};
-	fwrite(header, sizeof(*header), 1, out->fp);
-
-	err = load(model, model->header.attrs, &attrs);
-	for (size_t i = 0; !err && i < model->nr_events; i++) {
-		struct perf_file_section ids = { .offset = ftello(out->fp) };
-
-		err = write_ids(set, i, out->fp);
-		ids.size = ftello(out->fp) - ids.offset;
-		memcpy(attrs + (i + 1) * header->attr_size - sizeof(ids), &ids, sizeof(ids));
-	}
-
-	header->attrs.offset = ftello(out->fp);
-	if (!err)
-		fwrite(attrs, header->attrs.size, 1, out->fp);
-	header->data.offset = ftello(out->fp);
-	free(attrs);
-	return err;
-}
+#include "session.h"
+#include "strbuf.h"
+#include "time-utils.h"
 
 /**
- * struct build_ids - the entries of HEADER_BUILD_ID that have been written.
- * @entries: their bytes.
- * @names: the names in them.
+ * struct set_copier - supplies the features of the output.
+ * @fc: the callback.
+ * @set: the inputs.
+ * @command: words to add to the command line, ending in NULL.
+ * @build_ids: the joined section.
+ * @err: a failure to read the model, which has been reported.
  */
-struct build_ids {
-	struct byte_set	entries;
-	struct byte_set	names;
+struct set_copier {
+	struct feat_copier		fc;
+	const struct recording_set	*set;
+	const char * const		*command;
+	struct strbuf			build_ids;
+	int				err;
 };
 
-static int add_build_ids(struct build_ids *ids, struct recording *rec, FILE *fp)
+/* A word of a command line is its padded size, and then its bytes. */
+static int write_word(struct feat_writer *fw, const char *word)
 {
-	struct perf_file_section section = recording__feature(rec, HEADER_BUILD_ID);
-	const size_t head = offsetof(struct perf_record_header_build_id, filename);
-	struct perf_event_header entry = {};
-	char *bytes = NULL;
-	int ret = section.size ? load(rec, section, &bytes) : 0;
+	u32 length = strlen(word), padded = PERF_ALIGN(length + 1, sizeof(u64));
+	u64 zeroes = 0;
 
-	for (u64 pos = 0; ret >= 0 && pos + head < section.size; pos += entry.size) {
-		const char *name = bytes + pos + head;
-		void *first = rec;
+	return fw->write(fw, &padded, sizeof(padded)) ?: fw->write(fw, (void *)word, length) ?:
+	       fw->write(fw, &zeroes, padded - length);
+}
 
-		memcpy(&entry, bytes + pos, sizeof(entry));
-		if (entry.size <= head || entry.size > section.size - pos) {
-			ret = bad_header(rec);
-			break;
-		}
+static int copy_feature(struct feat_copier *fc, int feat, struct feat_writer *fw)
+{
+	struct set_copier *copier = container_of(fc, struct set_copier, fc);
+	const struct recording *model = copier->set->model;
+	struct perf_file_section section = recording__feature(model, feat);
+	int err, nr_words = 0;
+	u32 *bytes;
 
-		ret = byte_set__add(&ids->entries, bytes + pos, entry.size, NULL);
-		if (ret <= 0)
-			continue;
+	/* The session writes these two. */
+	if (feat == HEADER_SAMPLE_TIME || feat == HEADER_CLOCK_DATA)
+		return 0;
+	if (feat == HEADER_BUILD_ID)
+		return fw->write(fw, copier->build_ids.buf, copier->build_ids.len) ?: 1;
 
-		fwrite(bytes + pos, entry.size, 1, fp);
-		ret = byte_set__add(&ids->names, name, strlen(name), &first);
-		if (first != rec)
-			pr_warning("WARNING: %s is another build in %s than in %s. Unless they were recorded with --buildid-mmap, only the later build is used for symbols.\n",
-				   name, rec->path, ((struct recording *)first)->path);
+	bytes = recording__load(model, perf_data__fd(copier->set->session->data), section);
+	if (!bytes) {
+		copier->err = copier->err ?: recording__refuse(model, "has a damaged header");
+		return copier->err;
 	}
+
+	/* A command line begins with the number of its words. */
+	if (feat == HEADER_CMDLINE && section.size >= sizeof(*bytes)) {
+		while (copier->command[nr_words])
+			nr_words++;
+		*bytes += nr_words;
+	}
+
+	err = fw->write(fw, bytes, section.size);
+	for (int i = 0; !err && i < nr_words; i++)
+		err = write_word(fw, copier->command[i]);
 	free(bytes);
-	return min(ret, 0);
+	return err ?: 1;
 }
 
-static int write_build_ids(const struct recording_set *set, FILE *fp)
-{
-	struct build_ids ids;
-	int err = 0;
-
-	byte_set__init(&ids.entries);
-	byte_set__init(&ids.names);
-	for (size_t i = 0; !err && i < set->nr; i++) {
-		if (set->files[i]->used)
-			err = add_build_ids(&ids, set->files[i], fp);
-	}
-	byte_set__clear(&ids.entries);
-	byte_set__clear(&ids.names);
-	return err;
-}
-
-/* Leave out the snapshots that only files which are not used need. */
-static int write_snapshots(const struct recording_set *set, FILE *fp)
+/* Return: a view of the set's snapshots, without those that only unused files need. */
+static struct clock_map used_snapshots(const struct recording_set *set)
 {
 	struct clock_map map = *set->map;
 	u64 start = UINT64_MAX, end = 0;
-	u32 first = 0, last = map.nr - 1;
-	size_t size;
-	void *buf;
 
 	for (size_t i = 0; i < set->nr; i++) {
 		if (set->files[i]->used) {
@@ -174,114 +89,75 @@ static int write_snapshots(const struct recording_set *set, FILE *fp)
 		}
 	}
 
-	/* A clock that can be set back does not order them. */
-	if (end && !map.pair_only && map.clockid != CLOCK_REALTIME && map.clockid != CLOCK_TAI) {
-		while (first + 1 < last && map.snapshots[first + 1].time <= start)
-			first++;
-		while (first + 1 < last && map.snapshots[last - 1].time >= end)
-			last--;
-		map.ref_time = map.snapshots[first].time;
-		map.ref_tod = map.snapshots[first].clock[SNAPSHOT_REAL];
-	}
+	/* In a clock that can be set back, the snapshots need not be sorted by time. */
+	if (!end || map.pair_only || map.clockid == CLOCK_REALTIME || map.clockid == CLOCK_TAI)
+		return map;
 
-	size = clock_map__section_size(&map, last - first + 1);
-	buf = malloc(size);
-	if (!buf)
-		return -ENOMEM;
-
-	clock_map__write_section(&map, first, last - first + 1, buf);
-	fwrite(buf, size, 1, fp);
-	free(buf);
-	return 0;
+	for (; map.nr > 2 && map.snapshots[1].time <= start; map.nr--)
+		map.snapshots++;
+	while (map.nr > 2 && map.snapshots[map.nr - 2].time >= end)
+		map.nr--;
+	map.ref_time = map.snapshots->time;
+	map.ref_tod = map.snapshots->clock[SNAPSHOT_REAL];
+	return map;
 }
 
-/* A command line is the number of its words, and then each word after its padded size. */
-static void write_command(char *bytes, size_t size, const char * const *words, FILE *fp)
+/* Leave room for the header. The caller then writes the records to @out->fp. */
+void recording_set__begin_file(const struct recording_set *set, struct joined_file *out)
 {
-	for (int i = 0; words[i]; i++)
-		++*(u32 *)bytes;
-	fwrite(bytes, size, 1, fp);
-
-	for (; *words; words++) {
-		u32 length = strlen(*words), padded = PERF_ALIGN(length + 1, sizeof(u64));
-		const u64 zeroes = 0;
-
-		fwrite(&padded, sizeof(padded), 1, fp);
-		fputs(*words, fp);
-		fwrite(&zeroes, padded - length, 1, fp);
-	}
+	set->session->header.data_offset = perf_session__data_offset(set->session->evlist);
+	fseeko(out->fp, set->session->header.data_offset, SEEK_SET);
 }
 
-static int write_feature(const struct recording_set *set, struct joined_header *out, int feat)
+static bool write_header(struct set_copier *copier, struct joined_file *out)
 {
-	struct perf_file_section section = recording__feature(set->model, feat);
-	char *bytes;
-	int err;
+	struct perf_session *session = copier->set->session;
+	struct perf_header *header = &session->header;
+	unsigned int nr_features;
 
-	switch (feat) {
-	case HEADER_BUILD_ID:
-		return write_build_ids(set, out->fp);
-	case HEADER_CLOCK_DATA:
-		return write_snapshots(set, out->fp);
-	case HEADER_SAMPLE_TIME:
-		fwrite(&out->samples, sizeof(out->samples), 1, out->fp);
-		return 0;
-	default:
-		err = load(set->model, section, &bytes);
-		if (err)
-			return err;
-	}
+	perf_header__clear_feat(header, HEADER_COMPRESSED);
+	perf_header__clear_feat(header, HEADER_BUILD_ID);
+	perf_header__clear_feat(header, HEADER_CLOCK_DATA);
+	perf_header__set_feat(header, HEADER_SAMPLE_TIME);
+	if (copier->build_ids.len)
+		perf_header__set_feat(header, HEADER_BUILD_ID);
+	if (copier->set->map)
+		perf_header__set_feat(header, HEADER_CLOCK_DATA);
 
-	if (feat == HEADER_CMDLINE && out->command && section.size >= sizeof(u32))
-		write_command(bytes, section.size, out->command, out->fp);
-	else
-		fwrite(bytes, section.size, 1, out->fp);
-	free(bytes);
-	return 0;
+	/* A feature that cannot be written is only dropped, so count them. */
+	nr_features = bitmap_weight(header->adds_features, HEADER_FEAT_BITS);
+	header->data_size = ftello(out->fp) - header->data_offset;
+	return !fflush(out->fp) && !ferror(out->fp) &&
+	       !perf_session__inject_header(session, session->evlist, fileno(out->fp), &copier->fc,
+					    /*write_attrs_after_data=*/false) &&
+	       bitmap_weight(header->adds_features, HEADER_FEAT_BITS) == nr_features;
 }
 
-static void choose_features(const struct recording_set *set, unsigned long *features)
+/* Write the header. Return: 0, -ENOMEM, or an error that has been reported. */
+int recording_set__end_file(const struct recording_set *set, struct joined_file *out)
 {
-	__clear_bit(HEADER_COMPRESSED, features);
-	__clear_bit(HEADER_BUILD_ID, features);
-	__clear_bit(HEADER_CLOCK_DATA, features);
-	__set_bit(HEADER_SAMPLE_TIME, features);
+	struct set_copier copier = {
+		.fc		= { .copy = copy_feature, .verbatim = true },
+		.set		= set,
+		.command	= out->command,
+		.build_ids	= STRBUF_INIT,
+	};
+	struct perf_time_interval samples = { out->samples.start, out->samples.end };
+	struct perf_time_interval all = perf_time__sample_bounds(set->session);
+	struct clock_map map = set->map ? used_snapshots(set) : (struct clock_map){};
+	int err = recording_set__join_build_ids(set, &copier.build_ids);
 
-	if (set->map)
-		__set_bit(HEADER_CLOCK_DATA, features);
-	for (size_t i = 0; i < set->nr; i++) {
-		if (set->files[i]->used && recording__feature(set->files[i], HEADER_BUILD_ID).size)
-			__set_bit(HEADER_BUILD_ID, features);
+	/* While it writes the header, the session describes the output. */
+	perf_time__set_sample_bounds(set->session, samples);
+	set->session->header.env.clock.map = &map;
+	if (!err && !write_header(&copier, out)) {
+		if (!copier.err)
+			pr_err("Cannot write %s: %m.\n", out->path);
+		err = -EIO;
 	}
-}
+	set->session->header.env.clock.map = set->map;
+	perf_time__set_sample_bounds(set->session, all);
 
-/*
- * Write all that comes after the records, and complete the start of the file.
- * Return: as recording_set__begin_file(). The stream has any failure to write.
- */
-int recording_set__end_file(const struct recording_set *set, struct joined_header *out)
-{
-	struct perf_file_section sections[HEADER_FEAT_BITS] = {};
-	struct perf_file_header *header = &out->header;
-	off_t table = ftello(out->fp);
-	int feat, nr = 0, err = 0;
-
-	header->data.size = table - header->data.offset;
-	choose_features(set, header->adds_features);
-	fwrite(sections, sizeof(*sections), bitmap_weight(header->adds_features, HEADER_FEAT_BITS),
-	       out->fp);
-
-	for_each_set_bit(feat, header->adds_features, HEADER_FEAT_BITS) {
-		sections[nr].offset = ftello(out->fp);
-		err = err ?: write_feature(set, out, feat);
-		sections[nr].size = ftello(out->fp) - sections[nr].offset;
-		nr++;
-	}
-
-	fseeko(out->fp, table, SEEK_SET);
-	fwrite(sections, sizeof(*sections), nr, out->fp);
-	fseeko(out->fp, 0, SEEK_SET);
-	fwrite(header, sizeof(*header), 1, out->fp);
-	fflush(out->fp);
+	strbuf_release(&copier.build_ids);
 	return err;
 }

@@ -2,12 +2,31 @@
 #ifndef __PERF_MULTI_READER_H
 #define __PERF_MULTI_READER_H
 
-struct recording;
-struct recording_reader;
-union perf_event;
+#include <linux/types.h>
+#include "event.h"
 
-struct recording_reader *recording_reader__new(struct recording *rec);
-void recording_reader__delete(struct recording_reader *reader);
+struct perf_session;
+struct recording;
+
+/**
+ * struct recording_reader - a position in a file.
+ * @rec: the file.
+ * @session: that of its set.
+ * @fd: the file, opened.
+ * @rd: reads it.
+ * @copy: the latest record. Even if it is too short for its type, its fields can be read.
+ */
+struct recording_reader {
+	struct recording	*rec;
+	struct perf_session	*session;
+	int			fd;
+	struct perf_reader	*rd;
+	u64			copy[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
+};
+
+int recording_reader__init(struct recording_reader *reader, struct recording *rec,
+			   struct perf_session *session);
+void recording_reader__exit(struct recording_reader *reader);
 int recording_reader__next(struct recording_reader *reader, union perf_event **event);
 
 #endif /* __PERF_MULTI_READER_H */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Look at a file just enough to place it among others. A session would read
- * all of its header, which is too slow for a thousand files.
+ * Probe the header of a file, just enough to place it among others. A session
+ * would read all of it, which is too slow for a thousand files, and could not
+ * open a file that is still being written.
  */
 #include <byteswap.h>
 #include <errno.h>
@@ -23,7 +24,7 @@
 
 #define FILE_MAGIC	0x32454c4946524550ULL	/* "PERFILE2" in little endian */
 
-/* No section of a header, and no room that is left for one, is larger. */
+/* Limits on a section of a header, and on the zeroes before the records of a blank one. */
 #define MAX_SECTION	(1024U << 20)
 #define MAX_BLANK	(16U << 20)
 
@@ -189,7 +190,7 @@ static int read_times(struct recording *rec)
 	if (map->pair_only)
 		return 0;
 
-	/* The snapshots before the latest switch are only a margin. */
+	/* A rotated file repeats some snapshots from before it began. They are not in its span. */
 	for (u32 i = 0; i < map->nr; i++) {
 		struct clock_snapshot *snap = &map->snapshots[i];
 
@@ -314,8 +315,8 @@ void recording__exit(struct recording *rec)
 	clock_map__delete(rec->map);
 }
 
-/* Without what only says how the event was started, and by which version of perf. */
-static struct perf_event_attr essence(const struct recorded_event *event)
+/* Return: the attributes of @event, without those that have no effect on its records. */
+static struct perf_event_attr comparable(const struct recorded_event *event)
 {
 	struct perf_event_attr attr = event->attr;
 
@@ -335,7 +336,7 @@ bool recording__same_events(const struct recording *a, const struct recording *b
 		return false;
 
 	for (size_t i = 0; i < a->nr_events; i++) {
-		struct perf_event_attr x = essence(&a->events[i]), y = essence(&b->events[i]);
+		struct perf_event_attr x = comparable(&a->events[i]), y = comparable(&b->events[i]);
 
 		if (memcmp(&x, &y, sizeof(x)))
 			return false;

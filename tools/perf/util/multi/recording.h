@@ -31,7 +31,7 @@ struct recorded_event {
  * @run: an id of one of them, or 0. The files of one perf record have the same ids.
  * @host: the name of the host, or NULL.
  * @map: its clock data, or NULL.
- * @span: about the times of its records, or zeroes if the header does not say.
+ * @span: roughly the times of its first and last record, or zeroes while unknown.
  * @used: some of its records are wanted.
  * @overlaps: it has records that another file has too.
  * @damaged: the user has been told that some of its records cannot be read.

@@ -3,24 +3,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-#include <linux/err.h>
 #include <linux/kernel.h>
 
 #include "debug.h"
-#include "event.h"
-#include "multi/reader.h"
 #include "multi/set.h"
 #include "multi/snapshots.h"
-#include "multi/sorter.h"
-#include "session.h"
 #include "util.h"
-
-static int compare(u64 a, u64 b)
-{
-	return a < b ? -1 : a > b;
-}
 
 /* Snapshots are joined in the order of their monotonic clock. Unfinished files come last. */
 static int by_first_snapshot(const void *p, const void *q)
@@ -29,17 +17,10 @@ static int by_first_snapshot(const void *p, const void *q)
 	u64 x = a->map ? a->map->snapshots->clock[SNAPSHOT_MONO] : UINT64_MAX;
 	u64 y = b->map ? b->map->snapshots->clock[SNAPSHOT_MONO] : UINT64_MAX;
 
-	return b->finished - a->finished ?: compare(x, y) ?: strcmp(a->path, b->path);
+	return b->finished - a->finished ?: (x > y) - (x < y) ?: strcmp(a->path, b->path);
 }
 
-static int by_start(const void *p, const void *q)
-{
-	const struct recording *a = *(void * const *)p, *b = *(void * const *)q;
-
-	return compare(a->span.start, b->span.start) ?: strcmp(a->path, b->path);
-}
-
-/* Return: NULL if @rec can join @set, or else words that can follow its name. */
+/* Return: NULL if @rec can join @set, or else why not, for "FILE ... MODEL". */
 static const char *misfit(const struct recording_set *set, const struct recording *rec)
 {
 	const struct recording *model = set->model;
@@ -120,7 +101,7 @@ static int kinship(const struct recording_set *set, const struct recording *rec)
 	return best;
 }
 
-/* Such a file names neither its host nor its boot, so it goes with the others of its run. */
+/* An unfinished file names neither its host nor its boot, so it joins the others of its run. */
 static int place_unfinished(struct recordings *all, struct recording *rec, bool one_set)
 {
 	struct recording_set *found = NULL;
@@ -196,17 +177,10 @@ int recordings__init(struct recordings *all, int argc, const char **argv, bool f
 	return err;
 }
 
-static void close_session(struct recording_set *set)
-{
-	if (set->session)
-		perf_session__delete(set->session);
-	set->session = NULL;
-}
-
 void recordings__exit(struct recordings *all)
 {
 	for (size_t i = 0; i < all->nr_sets; i++) {
-		close_session(&all->sets[i]);
+		recording_set__close(&all->sets[i]);
 		clock_map__delete(all->sets[i].map);
 		time_ranges__exit(&all->sets[i].covered);
 		free(all->sets[i].files);
@@ -215,81 +189,4 @@ void recordings__exit(struct recordings *all)
 		recording__exit(&all->files[i]);
 	free(all->sets);
 	free(all->files);
-}
-
-/* A session reads its header from a file, so give it one in memory. */
-static int open_session(struct recording_set *set)
-{
-	const struct perf_event_header round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
-	struct joined_header out = { .fp = fdopen(memfd_create("header", MFD_CLOEXEC), "w") };
-	struct perf_session *session = NULL;
-	int err;
-
-	if (!out.fp)
-		return recording__refuse(set->model, "cannot be opened: %m");
-
-	for (size_t i = 0; i < set->nr; i++) {
-		time_range__widen(&out.samples, set->files[i]->span.start);
-		time_range__widen(&out.samples, set->files[i]->span.end);
-	}
-
-	/* A file without any record would count as unfinished. */
-	err = recording_set__begin_file(set, &out);
-	fwrite(&round, sizeof(round), 1, out.fp);
-	err = err ?: recording_set__end_file(set, &out);
-
-	if (!err) {
-		scnprintf(set->path, sizeof(set->path), "/proc/self/fd/%d", fileno(out.fp));
-		set->data = (struct perf_data){ .path = set->path, .mode = PERF_DATA_MODE_READ };
-		perf_tool__init(&set->tool, /*ordered_events=*/false);
-		session = perf_session__new(&set->data, &set->tool);
-		if (IS_ERR(session))
-			err = recording__refuse(set->model, "has a header that cannot be read");
-	}
-	fclose(out.fp);
-	set->session = err ? NULL : session;
-	return err;
-}
-
-static int find_span(struct recording_set *set, struct recording *rec)
-{
-	struct recording_reader *reader = recording_reader__new(rec);
-	union perf_event *event;
-	int ret;
-
-	if (IS_ERR(reader))
-		return PTR_ERR(reader);
-
-	while ((ret = recording_reader__next(reader, &event)) > 0)
-		time_range__widen(&rec->span, perf_session__stamp(set->session, event));
-
-	recording_reader__delete(reader);
-	return ret;
-}
-
-/*
- * Give @set a new session, which has the build ids of the files that are used so far.
- * Return: 0, -ENOMEM, or an error that has been reported.
- */
-int recording_set__open(struct recording_set *set)
-{
-	bool scanned = false;
-	int err;
-
-	close_session(set);
-	err = open_session(set);
-
-	for (size_t i = 0; !err && i < set->nr; i++) {
-		if (!set->files[i]->span.end) {
-			err = find_span(set, set->files[i]);
-			scanned = true;
-		}
-	}
-	qsort(set->files, set->nr, sizeof(*set->files), by_start);
-	if (err || !scanned)
-		return err;
-
-	/* The header says when the records begin and end. */
-	close_session(set);
-	return open_session(set);
 }

@@ -10,16 +10,17 @@
 #include "tool.h"
 
 struct perf_session;
+struct strbuf;
 
 /**
  * struct recording_set - files of one boot with the same events, which read as one.
  * @files: in the order in which they began.
  * @nr: their number.
  * @nr_alloc: room in @files.
- * @model: the file that speaks for all about the host and the events.
+ * @model: the file whose header gives the host and the events of all.
  * @map: the snapshots of all, or NULL.
  * @covered: the record times that the files in use span.
- * @session: has their joined header and no records, once the set is open.
+ * @session: has their joined header, once the set is open. It is never processed.
  * @data: for @session.
  * @tool: likewise.
  * @path: likewise.
@@ -62,15 +63,15 @@ struct recording_filter {
 };
 
 /**
- * struct joined_header - the header of a file that is being made of a set.
+ * struct joined_file - a file that is being made of a set.
+ * @path: its name.
  * @fp: the file.
- * @header: its first bytes.
- * @samples: the first and the last sample in it, for the caller to fill in.
- * @command: words to add to the command line, ending in NULL; or NULL.
+ * @samples: the times of the first and the last sample in it.
+ * @command: words to add to the command line in its header, ending in NULL.
  */
-struct joined_header {
+struct joined_file {
+	const char		*path;
 	FILE			*fp;
-	struct perf_file_header	header;
 	struct time_range	samples;
 	const char * const	*command;
 };
@@ -78,13 +79,20 @@ struct joined_header {
 /* set.c: which files belong together. */
 int recordings__init(struct recordings *all, int argc, const char **argv, bool force, bool one_set);
 void recordings__exit(struct recordings *all);
-int recording_set__open(struct recording_set *set);
 
-/* output.c: their joined header. */
-int recording_set__begin_file(const struct recording_set *set, struct joined_header *out);
-int recording_set__end_file(const struct recording_set *set, struct joined_header *out);
+/* open.c: their session. */
+int recording_set__open(struct recording_set *set);
+void recording_set__close(struct recording_set *set);
 
 /* choice.c: which of them have to be read. */
 int recording_set__choose(struct recording_set *set, const struct recording_filter *filter);
+
+/* build-ids.c: the build ids of those. */
+int recording_set__join_build_ids(const struct recording_set *set, struct strbuf *table);
+int recording_set__load_build_ids(struct recording_set *set);
+
+/* output.c: their joined header. */
+void recording_set__begin_file(const struct recording_set *set, struct joined_file *out);
+int recording_set__end_file(const struct recording_set *set, struct joined_file *out);
 
 #endif /* __PERF_MULTI_SET_H */

@@ -9,10 +9,10 @@
 
 #include "multi/snapshots.h"
 
-/* No machine is up again within this time. */
+/* Two boots of a machine begin at least this far apart. */
 #define REBOOT_NS	(2 * (s64)NSEC_PER_SEC)
 
-/* Two recorders see the distance between two clocks as the same to well within this. */
+/* Between two recordings, the offset of a clock may differ by this much without a step. */
 #define SEAM_NS		(100 * (s64)NSEC_PER_USEC)
 
 static bool has_boot_id(const struct clock_map *map)
@@ -63,7 +63,7 @@ static bool jumped(const struct clock_snapshot *prev, const struct clock_snapsho
 	return !clock_snapshot__continues(prev, next);
 }
 
-/* A table has a clock in all of its snapshots or in none. */
+/* A table has a clock in all of its snapshots or in none, so drop one that either side lacks. */
 static void share_clocks(struct clock_map *joined, struct clock_snapshot *snap)
 {
 	for (int clock = SNAPSHOT_NR_POSIX; clock < SNAPSHOT_NR_CLOCKS; clock++) {

@@ -4,7 +4,7 @@
 
 #include "clock/map.h"
 
-/* Without a boot id, two recordings can only seem to be of one boot or of two. */
+/* Are two recordings of one boot? Without boot ids, this is judged by their dates. */
 enum boot_match {
 	BOOT_SAME,
 	BOOT_OTHER,

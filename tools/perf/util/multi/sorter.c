@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The records of a file in the order of their times. As in ordered-events.c, a
- * record is safe to hand out once two rounds have ended since a later one was read.
+ * The records of a file in the order of their times. As in a session, a record
+ * is safe to hand out once two rounds have ended since a later one was read.
  *
  * Records without a time describe what was there before, and go out first; or
  * they are totals, and go out last.
@@ -11,14 +11,12 @@
 #include <stdlib.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 
 #include "debug.h"
 #include "event.h"
 #include "evlist.h"
-#include "multi/heap.h"
 #include "multi/reader.h"
 #include "multi/recording.h"
 #include "multi/sorter.h"
@@ -33,28 +31,24 @@
 
 /**
  * struct recording_sorter - the records of a file that have been read and not taken.
- * @reader: reads more, or is NULL at the end.
- * @rec: the file.
- * @session: knows their events.
- * @early: copies of those that go out first.
- * @timed: copies of the others.
- * @nr_read: keeps records of one time in their order.
- * @held: the size of the copies.
+ * @early: those that go out first.
+ * @timed: the others.
+ * @held: the size of both.
  * @latest: the highest stamp so far.
  * @round: @latest at the end of the last round.
  * @safe: @latest at the end of the round before it.
+ * @at_end: there are no more to read.
+ * @reader: reads them.
  */
 struct recording_sorter {
-	struct recording_reader	*reader;
-	struct recording	*rec;
-	struct perf_session	*session;
-	struct time_heap	early;
-	struct time_heap	timed;
-	u64			nr_read;
+	struct ordered_events	early;
+	struct ordered_events	timed;
 	size_t			held;
 	u64			latest;
 	u64			round;
 	u64			safe;
+	bool			at_end;
+	struct recording_reader	reader;
 };
 
 /* Return: the time of a record, or 0 if it has none. */
@@ -74,65 +68,60 @@ bool perf_event__is_total(const union perf_event *event, u64 stamp)
 			  event->header.type == PERF_RECORD_READ);
 }
 
+/* A queue is only flushed when it cannot grow. Records cannot be handed out then. */
+static int out_of_memory(struct ordered_events *oe __maybe_unused,
+			 struct ordered_event *event __maybe_unused)
+{
+	return -ENOMEM;
+}
+
 /* Return: the sorter, or an ERR_PTR(). */
 struct recording_sorter *recording_sorter__new(struct recording *rec, struct perf_session *session)
 {
-	struct recording_reader *reader = recording_reader__new(rec);
-	struct recording_sorter *sorter;
+	struct recording_sorter *sorter = zalloc(sizeof(*sorter));
+	int err = sorter ? recording_reader__init(&sorter->reader, rec, session) : -ENOMEM;
 
-	if (IS_ERR(reader))
-		return ERR_CAST(reader);
-
-	sorter = zalloc(sizeof(*sorter));
-	if (!sorter) {
-		recording_reader__delete(reader);
-		return ERR_PTR(-ENOMEM);
+	if (err) {
+		free(sorter);
+		return ERR_PTR(err);
 	}
 
-	sorter->reader = reader;
-	sorter->rec = rec;
-	sorter->session = session;
+	ordered_events__init(&sorter->early, out_of_memory, NULL);
+	ordered_events__init(&sorter->timed, out_of_memory, NULL);
+	ordered_events__set_copy_on_queue(&sorter->early, true);
+	ordered_events__set_copy_on_queue(&sorter->timed, true);
 	return sorter;
 }
 
 void recording_sorter__delete(struct recording_sorter *sorter)
 {
-	while (sorter->early.nr || sorter->timed.nr)
-		free(recording_sorter__take(sorter));
-
-	time_heap__exit(&sorter->early);
-	time_heap__exit(&sorter->timed);
-	if (sorter->reader)
-		recording_reader__delete(sorter->reader);
+	ordered_events__free(&sorter->early);
+	ordered_events__free(&sorter->timed);
+	if (!sorter->at_end)
+		recording_reader__exit(&sorter->reader);
 	free(sorter);
 }
 
 static int hold(struct recording_sorter *sorter, union perf_event *event)
 {
-	struct timed entry = {
-		.time	= perf_session__stamp(sorter->session, event),
-		.order	= sorter->nr_read++,
-		.item	= memdup(event, event->header.size),
-	};
+	u64 time = perf_session__stamp(sorter->reader.session, event);
 
 	/* One wild stamp must not make all later records seem safe. */
-	if (entry.time <= sorter->rec->span.end + NSEC_PER_SEC)
-		sorter->latest = max(sorter->latest, entry.time);
-	if (perf_event__is_total(event, entry.time))
-		entry.time = TIME_OF_TOTALS;
+	if (time <= sorter->reader.rec->span.end + NSEC_PER_SEC)
+		sorter->latest = max(sorter->latest, time);
+	if (perf_event__is_total(event, time))
+		time = TIME_OF_TOTALS;
 
-	if (!entry.item || time_heap__push(entry.time ? &sorter->timed : &sorter->early, entry)) {
-		free(entry.item);
-		return -ENOMEM;
-	}
+	/* A queue takes no time of 0, and keeps records of one time in their order. */
 	sorter->held += event->header.size;
-	return 0;
+	return ordered_events__queue(time ? &sorter->timed : &sorter->early, event, time ?: 1,
+				     /*file_offset=*/0, /*file_path=*/NULL);
 }
 
-/* A reader would stop at a record that does not fit its event, and lose all after it. */
+/* perf report would stop at a record that it cannot parse, and lose all after it. */
 static bool is_sound(struct recording_sorter *sorter, union perf_event *event)
 {
-	struct recording *rec = sorter->rec;
+	struct recording *rec = sorter->reader.rec;
 	struct perf_sample sample;
 	int err;
 
@@ -140,7 +129,7 @@ static bool is_sound(struct recording_sorter *sorter, union perf_event *event)
 		return true;
 
 	perf_sample__init(&sample, /*all=*/false);
-	err = evlist__parse_sample(sorter->session->evlist, event, &sample);
+	err = evlist__parse_sample(sorter->reader.session->evlist, event, &sample);
 	perf_sample__exit(&sample);
 
 	if (err && !rec->damaged)
@@ -152,11 +141,11 @@ static bool is_sound(struct recording_sorter *sorter, union perf_event *event)
 static int read_more(struct recording_sorter *sorter)
 {
 	union perf_event *event;
-	int ret = recording_reader__next(sorter->reader, &event);
+	int ret = recording_reader__next(&sorter->reader, &event);
 
 	if (ret <= 0) {
-		recording_reader__delete(sorter->reader);
-		sorter->reader = NULL;
+		recording_reader__exit(&sorter->reader);
+		sorter->at_end = true;
 		return ret;
 	}
 
@@ -171,33 +160,33 @@ static int read_more(struct recording_sorter *sorter)
 /**
  * recording_sorter__peek - read on until the next record is known.
  * @sorter: the sorter.
- * @time: set to its time; or if it has none, to that of its neighbour.
+ * @time: set to its time; or if it has none, to that of the nearest record that has.
  *
  * Return: 1 if there is one, 0 at the end, or a negative errno.
  */
 int recording_sorter__peek(struct recording_sorter *sorter, u64 *time)
 {
-	const struct time_heap *timed = &sorter->timed;
+	struct ordered_events *timed = &sorter->timed;
 
-	while (sorter->reader && sorter->held < MAX_HELD &&
-	       (!timed->nr || timed->entry->time > sorter->safe)) {
+	while (!sorter->at_end && sorter->held < MAX_HELD &&
+	       (!timed->nr_events || ordered_events__first_time(timed) > sorter->safe)) {
 		int err = read_more(sorter);
 
 		if (err)
 			return err;
 	}
 
-	*time = timed->nr ? timed->entry->time : sorter->latest;
-	if (*time == TIME_OF_TOTALS || (sorter->early.nr && *time > sorter->latest))
+	*time = ordered_events__first_time(timed) ?: sorter->latest;
+	if (*time == TIME_OF_TOTALS || (sorter->early.nr_events && *time > sorter->latest))
 		*time = sorter->latest;
-	return timed->nr || sorter->early.nr;
+	return timed->nr_events || sorter->early.nr_events;
 }
 
 /* Return: the record that recording_sorter__peek() has found, to be freed. */
 union perf_event *recording_sorter__take(struct recording_sorter *sorter)
 {
-	struct time_heap *heap = sorter->early.nr ? &sorter->early : &sorter->timed;
-	union perf_event *event = time_heap__pop(heap).item;
+	struct ordered_events *queue = sorter->early.nr_events ? &sorter->early : &sorter->timed;
+	union perf_event *event = ordered_events__pop(queue);
 
 	sorter->held -= event->header.size;
 	return event;

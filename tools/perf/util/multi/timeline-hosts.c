@@ -85,7 +85,7 @@ int timeline__find_hosts(struct timeline *tl)
 	return 0;
 }
 
-/* Host names know no letter case, but two hosts here may differ in nothing else. */
+/* Ignore the case of the name, but prefer an exact match. */
 static struct timeline_host *find_host(struct timeline *tl, const char *name, size_t length)
 {
 	struct timeline_host *found = NULL;

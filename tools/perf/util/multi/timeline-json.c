@@ -37,7 +37,7 @@
  * @name: its command and its ids, if they are known.
  * @frames: the frames that are open, from the outermost; each ends in a NUL.
  * @since: the position of its latest sample.
- * @until: up to where that sample stands for it, if no other follows.
+ * @until: the position at which that sample ends, if no other follows.
  * @has_samples: there is something on @stacks.
  * @has_states: and on its second track.
  */
@@ -172,7 +172,7 @@ static struct evsel *stack_event(const struct timeline_source *source)
 	return NULL;
 }
 
-/* The usual time between two samples. A fixed number of cycles does not say. */
+/* The usual time between two samples. If the period is not a time, assume a millisecond. */
 static u64 interval_of(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;

@@ -11,7 +11,7 @@
 #include "session.h"
 #include "time/file.h"
 
-/* A step can make a time in between earlier or later than both ends. */
+/* If the clock was stepped within @times, the extreme positions need not be at its ends. */
 static struct time_range positions_of(const struct timeline_source *source, struct time_range times)
 {
 	const struct clock_map *map = source->set->map;
@@ -104,7 +104,7 @@ static int choose_files(struct timeline_source *source)
 		return recording__refuse(set->model, "does not name the CPU of its samples, which cpu= needs; record with --sample-cpu");
 
 	nr = recording_set__choose(set, tl->selection ? &filter : NULL);
-	return nr > 0 ? recording_set__open(set) : nr;
+	return nr > 0 ? recording_set__load_build_ids(set) : nr;
 }
 
 /* Settle the ranges and the files that they need. Return: 0, -ENOMEM, or a reported error. */

@@ -27,7 +27,7 @@ struct timeline;
  * @nr_sources: the number of those.
  * @offset: is added to its dates.
  * @error: if @vouched, how far the corrected clock may be off.
- * @vouched: the user has said so, which counts for more than what its kernel said.
+ * @vouched: the user has given @error, which overrides what its kernel said.
  * @corrected: an --offset has named it.
  * @nr_samples: those shown so far, by the trust in their dates.
  * @reach: the latest true time that any of them may have.

@@ -84,7 +84,7 @@ void trace_json__event(struct trace_json *json, char phase, struct trace_track t
 		(unsigned int)(ns % NSEC_PER_USEC));
 }
 
-/* Not one event with a duration: in doubles, its end could pass the start of the next. */
+/* Write a begin and an end. A start plus a duration, rounded, could overlap the next slice. */
 void trace_json__slice(struct trace_json *json, struct trace_track track, u64 start, u64 end,
 		       const char *name)
 {

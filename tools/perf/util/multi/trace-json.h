@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <linux/types.h>
 
-/* Up to here, a double tells the microseconds of two nanoseconds apart with room to spare. */
+/* For this long, a double that counts microseconds still resolves nanoseconds. */
 #define TRACE_JSON_MAX_DAYS	25
 
 /**

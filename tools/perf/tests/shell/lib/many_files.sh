@@ -41,6 +41,11 @@ word_at() {
 	echo $(($(od -An -tu8 -j "$2" -N 8 "$1")))
 }
 
+# write_at FILE OFFSET <BYTES
+write_at() {
+	dd of="$1" bs=1 seek="$2" conv=notrunc 2>/dev/null
+}
+
 # overwrite FILE FEATURE OFFSET TEXT: in a feature's section; from its end if negative.
 overwrite() {
 	local entry=$(($(word_at "$1" 40) + $(word_at "$1" 48))) features bit offset=$3
@@ -51,7 +56,7 @@ overwrite() {
 	done
 	((offset >= 0)) || offset=$((offset + $(word_at "$1" $((entry + 8)))))
 	offset=$((offset + $(word_at "$1" ${entry})))
-	printf %b "$4" | dd of="$1" bs=1 seek=${offset} conv=notrunc 2>/dev/null
+	printf %b "$4" | write_at "$1" ${offset}
 }
 
 # move_to_host FILE NAME
