@@ -230,7 +230,7 @@ assert all(ranges[0]["ts"] <= e["ts"] <= ranges[3]["ts"] for e in spans if e["ph
 
 test_json_stacks() {
 	need_python
-	perf record -q -N --no-bpf-event -e cpu-clock:u -F 200 -g -- \
+	perf record -q -N --no-bpf-event -e cpu-clock:u -F 200 -g --user-callchains -- \
 		"${PERF_TEST_WORKLOAD_PERF:-perf}" test -w noploop 1
 	move_to_host perf.data 'a\n\x01'
 	perf data timeline --trace-event out.json perf.data

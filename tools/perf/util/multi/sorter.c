@@ -26,14 +26,24 @@
 /* In a file without rounds, records are sorted only with those within so many bytes. */
 #define MAX_HELD	(128U << 20)
 
+/*
+ * A round has a run of records from each CPU, and queueing a run takes a walk
+ * along the whole queue. So the runs are dealt out among this many queues.
+ */
+#define NR_QUEUES	16
+
 /* Later than any stamp, but before the sums of --off-cpu. */
 #define TIME_OF_TOTALS	((u64)INT64_MAX + 1)
 
 /**
  * struct recording_sorter - the records of a file that have been read and not taken.
  * @early: those that go out first.
- * @timed: the others.
- * @held: the size of both.
+ * @timed: the others. The file_offset of each is its place among those read.
+ * @first: the one of @timed that has the earliest, or NULL if all are empty.
+ * @nr_read: how many have been read.
+ * @nr_runs: how often their time has gone back.
+ * @previous: the time of the one that was read last.
+ * @held: the size of all that are queued.
  * @latest: the highest stamp so far.
  * @round: @latest at the end of the last round.
  * @safe: @latest at the end of the round before it.
@@ -42,7 +52,11 @@
  */
 struct recording_sorter {
 	struct ordered_events	early;
-	struct ordered_events	timed;
+	struct ordered_events	timed[NR_QUEUES];
+	struct ordered_events	*first;
+	u64			nr_read;
+	u32			nr_runs;
+	u64			previous;
 	size_t			held;
 	u64			latest;
 	u64			round;
@@ -87,24 +101,48 @@ struct recording_sorter *recording_sorter__new(struct recording *rec, struct per
 	}
 
 	ordered_events__init(&sorter->early, out_of_memory, NULL);
-	ordered_events__init(&sorter->timed, out_of_memory, NULL);
 	ordered_events__set_copy_on_queue(&sorter->early, true);
-	ordered_events__set_copy_on_queue(&sorter->timed, true);
+	for (int i = 0; i < NR_QUEUES; i++) {
+		ordered_events__init(&sorter->timed[i], out_of_memory, NULL);
+		ordered_events__set_copy_on_queue(&sorter->timed[i], true);
+	}
 	return sorter;
 }
 
 void recording_sorter__delete(struct recording_sorter *sorter)
 {
 	ordered_events__free(&sorter->early);
-	ordered_events__free(&sorter->timed);
+	for (int i = 0; i < NR_QUEUES; i++)
+		ordered_events__free(&sorter->timed[i]);
 	if (!sorter->at_end)
 		recording_reader__exit(&sorter->reader);
 	free(sorter);
 }
 
+static const struct ordered_event *head_of(const struct ordered_events *queue)
+{
+	return list_first_entry(&queue->events, struct ordered_event, list);
+}
+
+/* Make @queue the first one if its earliest record precedes that of the first so far. */
+static void consider(struct recording_sorter *sorter, struct ordered_events *queue)
+{
+	const struct ordered_event *a = head_of(queue), *b;
+
+	if (!queue->nr_events)
+		return;
+
+	b = head_of(sorter->first ?: queue);
+	if (a->timestamp != b->timestamp ? a->timestamp < b->timestamp :
+					   a->file_offset <= b->file_offset)
+		sorter->first = queue;
+}
+
 static int hold(struct recording_sorter *sorter, union perf_event *event)
 {
 	u64 time = perf_session__stamp(sorter->reader.session, event);
+	struct ordered_events *queue;
+	int err;
 
 	/* One wild stamp must not make all later records seem safe. */
 	if (time <= sorter->reader.rec->span.end + NSEC_PER_SEC)
@@ -114,8 +152,15 @@ static int hold(struct recording_sorter *sorter, union perf_event *event)
 
 	/* A queue takes no time of 0, and keeps records of one time in their order. */
 	sorter->held += event->header.size;
-	return ordered_events__queue(time ? &sorter->timed : &sorter->early, event, time ?: 1,
-				     /*file_offset=*/0, /*file_path=*/NULL);
+	if (!time)
+		return ordered_events__queue(&sorter->early, event, 1, 0, /*file_path=*/NULL);
+
+	sorter->nr_runs += time < sorter->previous;
+	sorter->previous = time;
+	queue = &sorter->timed[sorter->nr_runs % NR_QUEUES];
+	err = ordered_events__queue(queue, event, time, sorter->nr_read++, /*file_path=*/NULL);
+	consider(sorter, queue);
+	return err;
 }
 
 /* perf report would stop at a record that it cannot parse, and lose all after it. */
@@ -166,27 +211,29 @@ static int read_more(struct recording_sorter *sorter)
  */
 int recording_sorter__peek(struct recording_sorter *sorter, u64 *time)
 {
-	struct ordered_events *timed = &sorter->timed;
-
 	while (!sorter->at_end && sorter->held < MAX_HELD &&
-	       (!timed->nr_events || ordered_events__first_time(timed) > sorter->safe)) {
+	       (!sorter->first || head_of(sorter->first)->timestamp > sorter->safe)) {
 		int err = read_more(sorter);
 
 		if (err)
 			return err;
 	}
 
-	*time = ordered_events__first_time(timed) ?: sorter->latest;
+	*time = sorter->first ? head_of(sorter->first)->timestamp : sorter->latest;
 	if (*time == TIME_OF_TOTALS || (sorter->early.nr_events && *time > sorter->latest))
 		*time = sorter->latest;
-	return timed->nr_events || sorter->early.nr_events;
+	return sorter->first || sorter->early.nr_events;
 }
 
 /* Return: the record that recording_sorter__peek() has found, to be freed. */
 union perf_event *recording_sorter__take(struct recording_sorter *sorter)
 {
-	struct ordered_events *queue = sorter->early.nr_events ? &sorter->early : &sorter->timed;
+	struct ordered_events *queue = sorter->early.nr_events ? &sorter->early : sorter->first;
 	union perf_event *event = ordered_events__pop(queue);
+
+	sorter->first = NULL;
+	for (int i = 0; i < NR_QUEUES; i++)
+		consider(sorter, &sorter->timed[i]);
 
 	sorter->held -= event->header.size;
 	return event;
