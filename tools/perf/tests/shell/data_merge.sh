@@ -243,7 +243,8 @@ test_no_room() {
 		(
 			trap '' XFSZ
 			ulimit -f "${kib}"
-			data_refuses "Cannot write all.data: File too large" merge -o all.data perf.data
+			data_refuses "Cannot write all.data: File too large" \
+				merge -o all.data perf.data
 		)
 		[ "$(echo all.data*)" = "all.data*" ]
 	done

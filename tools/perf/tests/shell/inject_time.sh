@@ -40,8 +40,9 @@ test_excerpt() {
 	expect_text out "first sample : $(awk 'NR == 1 { print substr($3, 1, length($3) - 4) }' expected)"
 }
 
+# inject converts as it reads, before later snapshots have told the local clock's rate.
 test_pipes() {
-	use_faults pipe
+	use_faults pipe -k mono
 	faults 6 15 >ranges
 	read_with inject --time @ranges --clock real -o - >piped.data
 	old_perf script -i - --ns -F pid,time,addr <piped.data >out

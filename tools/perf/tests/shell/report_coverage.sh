@@ -65,7 +65,7 @@ expect_decimal() {
 
 # Until the end of the case.
 limit_rate() {
-	need_root
+	need_own_machine
 	# shellcheck disable=SC2064 # restore the value that it has now
 	trap "echo $(<"${max_rate}") >${max_rate}" EXIT
 	echo "$1" >"${max_rate}"
@@ -107,7 +107,7 @@ test_weighted_tracepoint() {
 
 # Only the id index tells that these streams are one for each CPU.
 test_changes() {
-	need_root
+	need_own_machine
 	record "$1" -e page-faults -F 1000 -a -- sh -c "${faults}"
 	replay "$1" script -F period --show-period-changes >shown
 	grep -v 'period change' shown | tr -d ' ' | sort -n >periods

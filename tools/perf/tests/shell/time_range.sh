@@ -17,11 +17,11 @@ default_clock=$(cat /proc/sys/kernel/perf_sample_time_clk_id 2>/dev/null)
 
 # Faults 6 to 15 are the request. The cases of a mode share one recording.
 use_recording() {
-	local shared=${tap_dir}/$1
+	local shared=${tap_dir}/$*
 
 	mode=$1
 	if [ ! -d "${shared}" ]; then
-		record_brackets "${mode}" -- faults=5 sleep=20 faults=10 sleep=20 faults=5
+		record_brackets "$@" -- faults=5 sleep=20 faults=10 sleep=20 faults=5
 		mkdir "${shared}"
 		mv perf.data log "${shared}"
 	fi
@@ -107,10 +107,11 @@ test_sideband() {
 	diff expected out
 }
 
+# In a pipe, --stats converts the local clock less exactly than perf script, which waits a round.
 test_stats() {
 	local samples
 
-	use_recording "$1"
+	use_recording "$1" -k mono
 	samples=$(read_with script -F addr --clock real --time "${start},${end}" | wc -l)
 	read_with report --stats --clock real --time "${start},${end}" >out
 	[ "$(awk '/SAMPLE events:/ { print $3 }' out | sort -u)" = "${samples}" ] ||

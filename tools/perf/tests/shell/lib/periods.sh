@@ -44,8 +44,3 @@ expect_within() {
 	[[ -n $2 && $2 -ge $3 && $2 -le ${4:-$2} ]] ||
 		tap_fail "$1 is '$2', expected $3 to ${4:-any}"
 }
-
-# For what only root may do, and what affects others.
-need_root() {
-	need_own_machine
-}
