@@ -361,13 +361,14 @@ local_brackets() {
 	done <log
 }
 
-# A second recording stamps the same faults with the local clock itself.
+# A second recording stamps the same faults with the local clock itself. The sleeps
+# keep them out of the intervals between snapshots in which the rate changes.
 test_local_clock() {
 	need_set_clock
 	"${record[@]}" -q -k mono -e dummy:u -o perf.data -- \
 		"${record[@]}" -q -k local -e page-faults:u -c 1 -d -o local.data -- \
 		"${clock_brackets[@]}" pause=20 slew=500 sleep=300 faults=20 \
-		slew=-500 sleep=300 faults=20 >log
+		sleep=300 slew=-500 sleep=300 faults=20 >log
 	local_brackets >local.log
 	perf script -i local.data --ns -F pid,time,addr | check_brackets local.log mono
 }
