@@ -261,8 +261,8 @@ test_simultaneous() {
 # The file after a rotation has no header until it is finished.
 test_being_written() {
 	record_switching --no-buffering "$@" -- "${clock_brackets[@]}" faults=5 "${switch_output}" \
-		sleep=300 faults=5 sleep=300 'run=perf data merge -o all.data perf.data* 2>err' \
-		faults=5
+		sleep=300 faults=5 sleep=300 \
+		"run=$(type -P perf) data merge -o all.data perf.data* 2>err" faults=5
 	expect_text err "perf.data is still being written"
 	old_perf script -i all.data -F addr | expect_faults 1 10
 }
