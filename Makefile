@@ -81,7 +81,7 @@ edit:
 	scripts/queue/tree.sh
 
 # For what reads patches/, and not the work tree.
-exported:
+exported: edit
 	scripts/queue/unexported.sh error
 
 guest: edit
@@ -102,7 +102,6 @@ run:
 	$(MAKE) --no-print-directory build >&2
 	scripts/qemu/boot.sh "$$CMD"
 
-dist: exported
 perf install-perf deb deb-perf dist:
 	scripts/build/package.sh $@
 
@@ -138,7 +137,7 @@ test-mixed: guest
 test-all:
 	scripts/test/matrix.sh all/all/test all//test-pmu {newest,oldest}//test-mixed newest//test-hosts
 
-test-topics: guest exported
+test-topics: exported guest
 	scripts/test/topics.sh
 
 test-released: build
@@ -156,7 +155,7 @@ test-trees: exported
 test-rig: edit
 	scripts/test/rig.sh
 
-test-apply: edit exported
+test-apply: exported
 	scripts/test/apply.sh
 
 test-builds: exported

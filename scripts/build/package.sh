@@ -62,6 +62,7 @@ if [[ $1 == dist ]]; then
 	[[ -e $top/.git ]] || die "a tarball is made from a git checkout"
 	[[ -z $(git -C "$top" status --porcelain) ]] ||
 		die "commit your changes first: the tarball is made from HEAD"
+	"$scripts/queue/unexported.sh" error
 	git -C "$top" archive "--prefix=perf-clock-$version/" -o "$dist/perf-clock-$version.tar.gz" HEAD
 	echo "$dist/perf-clock-$version.tar.gz"
 	exit

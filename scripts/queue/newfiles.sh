@@ -6,16 +6,22 @@
 # patches/ describes. An edit of an ordinary file becomes a fixup commit by the rig.
 
 stamp=$build/$BASE/$TREE/patches.sum
-# For each ordinary file, what it held when it and the work tree last agreed.
-agreed=$build/$BASE/$TREE/agreed
+# Each version of an ordinary file that the work tree has had since the last export.
+seen=$build/$BASE/$TREE/seen
 
 patches_sum() {
 	{ series; find "$patches" -path '*/variants/*.patch' | sort; } | xargs -rd '\n' cat | sha256sum
 }
 
-# new_files COMMIT: the hash and the path of each file that the series creates.
+# new_files COMMIT: the version and the path of each file that the series creates.
 new_files() {
-	git diff --raw --no-abbrev --no-renames --diff-filter=A base "$1" | awk '{ print $4, $6 }'
+	git diff --raw --no-abbrev --no-renames --diff-filter=A base "$1" |
+		awk '{ print $4 ($2 == "100755" ? "x" : ""), $6 }'
+}
+
+# version_of FILE: its hash, with an x if it is executable.
+version_of() {
+	echo "$(git hash-object "$1")$([[ ! -x $1 ]] || echo x)"
 }
 
 # Turn each path of the input into the place where this repository keeps that file.
@@ -25,35 +31,39 @@ ordinary() {
 
 mark_exported() {
 	rig_git tag -f "exported-$TREE" >/dev/null
-	new_files HEAD >"$agreed"
+	new_files HEAD >"$seen"
 	patches_sum >"$stamp"
 }
 
-# edited_files: of the hashes and paths in the input, those whose ordinary file holds something else.
+# edited_files: of the versions and paths in the input, those whose ordinary file holds something else.
 edited_files() {
-	local list hash path copy now
+	local list version path copy now
 
 	list=$(cat)
 	[[ $list ]] || return 0
-	while read -r hash path && read -r copy <&3; do
+	while read -r version path && read -r copy <&3; do
 		now=
 		[[ ! -f $copy ]] || read -r now <&4
-		[[ $now == "$hash" ]] || echo "$hash $path"
+		[[ ! -x $copy ]] || now+=x
+		[[ $now == "$version" ]] || echo "$path"
 	done <<<"$list" 3< <(cut -d ' ' -f 2 <<<"$list" | ordinary) \
 		4< <(cut -d ' ' -f 2 <<<"$list" | ordinary | while read -r copy; do
 			[[ ! -f $copy ]] || echo "$copy"
 		done | git hash-object --stdin-paths)
 }
 
-# Debian's .gitignore hides every new file from "git status".
+# The last line of Debian's .gitignore hides every new file from "git status".
 unadded_files() {
-	git ls-files --others -- '*.[ch]' '*.sh' '*.txt' '*.rst' '*/Build'
+	local patterns
+
+	mapfile -t patterns < <(sed -n '/^#/d; /^\/\*$/d; s/^./--exclude=&/p' .gitignore 2>/dev/null)
+	git ls-files --others "${patterns[@]}"
 }
 
 # Is there work in the tree that neither patches/ nor the ordinary files have?
 has_own_work() {
 	! git diff --quiet HEAD || ! git merge-base --is-ancestor "exported-$TREE" HEAD ||
-		grep -qvx rig@localhost < <(git log --format=%ce "exported-$TREE..")
+		grep -qv '^rig@localhost fixup! ' < <(git log --format='%ce %s' "exported-$TREE..")
 }
 
 in_the_middle() {
@@ -64,29 +74,35 @@ in_the_middle() {
 refuse_strays() {
 	local strays
 
-	strays=$(find "$top"/{Documentation,kernel,selftests,tools} -type f ! -name '.*' \
-		\( -name '*.[ch]' -o -name '*.sh' -o -name '*.txt' -o -name '*.rst' -o -name Build \) |
-		grep -vxFf <(cut -d ' ' -f 2 "$agreed" <(new_files HEAD) | ordinary) || true)
+	strays=$(find "$top"/{Documentation,kernel,selftests,tools} -type f ! -name '[.#]*' ! -name '*~' |
+		grep -vxFf <(cut -d ' ' -f 2 "$seen" <(new_files HEAD) | ordinary) || true)
 	[[ -z $strays ]] || die "no patch creates these. Copy each into $src, and commit it there" \
 		"with 'git add -f':"$'\n'"$strays"
 }
 
-# Each edit is meant for the last patch that touches its file.
+# The ordinary file wins, unless the work tree has a version of its own. Each
+# edit is meant for the last patch that touches its file.
 take_in_edits() {
-	local hash path copy
+	local path copy
 
-	[[ -f $agreed ]] || new_files "exported-$TREE" >"$agreed"
+	[[ -f $seen ]] || new_files "exported-$TREE" >"$seen"
 	refuse_strays
-	while read -r hash path; do
+	for path in $(new_files HEAD | edited_files) $(git diff --name-only "exported-$TREE" |
+		grep -xFf <(new_files HEAD | cut -d ' ' -f 2)); do
 		copy=$(ordinary <<<"$path")
-		[[ -f $copy || -f $path ]] || continue
-		[[ -f $copy ]] || die "$copy is gone. Restore it, or remove $path from its patch in $src"
-		if ! cmp -s "$copy" "$path"; then
-			[[ -f $path && $(git hash-object "$path") == "$hash" ]] ||
-				die "both $copy and $src/$path were edited: make them the same"
-			cp "$copy" "$path"
-			rig_git commit -q --fixup "$(git log -1 --format=%H base.. -- "$path")" -- "$path"
+		[[ -f $path ]] || continue
+		if [[ ! -f $copy ]]; then
+			! grep -q " $path\$" "$seen" || die "$copy is gone. Restore it, or remove $path in $src"
+			continue
+		elif [[ $(version_of "$copy") == "$(version_of "$path")" ]]; then
+			:
+		elif grep -qx "$(version_of "$path") $path" "$seen"; then
+			install -m "$([[ -x $copy ]] && echo 755 || echo 644)" "$copy" "$path"
+			git diff --quiet HEAD -- "$path" ||
+				rig_git commit -q --fixup "$(git log -1 --format=%H base.. -- "$path")" -- "$path"
+		elif ! grep -qx "$(version_of "$copy") $path" "$seen"; then
+			die "both $copy and $src/$path were edited: make them the same"
 		fi
-		sed -i "s|^$hash $path\$|$(git hash-object "$path") $path|" "$agreed"
-	done < <(edited_files <"$agreed")
+		echo "$(version_of "$copy") $path" >>"$seen"
+	done
 }

@@ -111,5 +111,7 @@ else
 	take_in_edits
 fi
 "$scripts/queue/unexported.sh" note
-[[ ! -d $top/.git/hooks || -e $top/.git/hooks/pre-commit ]] ||
+if [[ -d $top/.git && -w $top/.git && ! -e $top/.git/hooks/pre-commit ]]; then
+	mkdir -p "$top/.git/hooks"
 	ln -sf ../../scripts/queue/unexported.sh "$top/.git/hooks/pre-commit"
+fi

@@ -4,6 +4,7 @@
 #
 # Without WORD it is git's pre-commit hook, which warns and lets the commit go ahead.
 word=${1:-warning}
+(($#)) || trap 'exit 0' EXIT
 # shellcheck disable=SC2046 # a list of words
 unset $(git rev-parse --local-env-vars 2>/dev/null) KSRC RELEASE
 export TREE=patched

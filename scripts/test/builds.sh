@@ -90,11 +90,11 @@ kernel_patches() {
 	each_commit kernel_patch arch drivers include init kernel
 }
 
-# A changed header is made to look old, and the files that the series touches new.
+# A changed header of perf is made to look old, and the files that the series touches new.
 perf_patch() {
 	local headers
 
-	mapfile -t headers < <(git diff --name-only HEAD^ -- 'tools/*.h')
+	mapfile -t headers < <(git diff --name-only HEAD^ -- 'tools/perf/*.h')
 	if ((${#headers[@]})); then
 		touch -r Makefile "${headers[@]}"
 		git diff --name-only base "$TREE" -- 'tools/perf/*.c' | xargs -r touch -c

@@ -26,7 +26,7 @@ start_over() {
 	git -C "$work" reset -q --hard "$start"
 	git -C "$work" clean -qfd
 	git -C "$work" tag -f exported-patched
-	cp "$tmp"/{agreed,patches.sum} "$work/.."
+	cp "$tmp"/{seen,patches.sum} "$work/.."
 	cd "$copy"
 }
 
@@ -36,12 +36,12 @@ changes() {
 
 mkdir "$copy"
 cp -a "$top"/{Documentation,kernel,patches,scripts,selftests,tools} "$copy"
-(cd "$copy" && commit_all before)
+(cd "$copy" && commit_all before && rm -rf .git/hooks)
 copy_touched_files "$stock" "$copy/build/$BASE/stock/linux"
 (cd "$copy/build/$BASE/stock/linux" && commit_all base && rig_git tag base)
 queue tree >/dev/null
 start=$(git -C "$work" rev-parse HEAD)
-cp "$work"/../{agreed,patches.sum} "$tmp"
+cp "$work"/../{seen,patches.sum} "$tmp"
 file=tools/perf/util/time/view.c
 
 test_a_new_patch_changes_only_its_topic() {
@@ -84,6 +84,29 @@ test_edits_in_both_places_are_kept() {
 	grep -F '/* there */' "$work/$file"
 }
 
+test_an_edit_outlives_a_reset_of_the_tree() {
+	echo "/* here */" >>$file
+	chmod +x $file
+	queue tree
+	git -C "$work" reset -q --hard exported-patched
+	queue export
+	grep -F '/* here */' $file
+	[[ -x $file && -x $work/$file ]]
+}
+
+test_a_new_file_is_the_source_at_once() {
+	local new=tools/perf/util/time/more.c
+
+	echo "/* first */" | tee $new >"$work/$new"
+	git -C "$work" add -f $new
+	git -C "$work" -c user.name=a -c user.email=a@localhost commit -qm "perf tools: Add more"
+	queue tree
+	echo "/* second */" >>$new
+	queue export
+	grep -F '/* second */' $new "patches/$BASE/"*Add-more.patch
+	cmp $new "$work/$new"
+}
+
 test_a_commit_warns_of_work_in_the_tree() {
 	echo "/* there */" >>"$work/kernel/events/core.c"
 	echo >>scripts/lib.sh
@@ -92,10 +115,10 @@ test_a_commit_warns_of_work_in_the_tree() {
 }
 
 test_a_file_in_no_patch_is_named() {
-	touch tools/perf/util/time/more.c
-	[[ $(queue tree 2>&1 || true) == *"no patch creates"*time/more.c ]]
-	mv tools/perf/util/time/more.c "$work/tools/perf/util/time"
-	[[ $(queue export 2>&1 || true) == *"git add -f"*time/more.c ]]
+	touch tools/perf/util/time/more.py
+	[[ $(queue tree 2>&1 || true) == *"no patch creates"*time/more.py ]]
+	mv tools/perf/util/time/more.py "$work/tools/perf/util/time"
+	[[ $(queue export 2>&1 || true) == *"git add -f"*time/more.py ]]
 }
 
 check_all export start_over

@@ -50,7 +50,7 @@ static void remove_staged(int sig)
 /* Return: a stream for staged_file__close(), or NULL after a message. */
 FILE *staged_file__open(const char *path)
 {
-	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+	static const int signals[] = { SIGBUS, SIGHUP, SIGINT, SIGTERM };
 	FILE *fp;
 	int fd;
 
