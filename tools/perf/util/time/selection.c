@@ -30,10 +30,16 @@ struct member {
 INTERVAL_TREE_DEFINE(struct member, node, u64, subtree_end, MEMBER_START, MEMBER_END,
 		     static, members)
 
-/* @scope comes first, for scope_cmp(). @trees is indexed by the members' @taken. */
+/**
+ * struct group - the ranges of one scope.
+ * @scope: comes first, for scope_cmp().
+ * @trees: indexed by the members' @taken.
+ * @latest: the taken member that was found last, or NULL.
+ */
 struct group {
 	struct range_scope	scope;
 	struct rb_root_cached	trees[2];
+	struct member		*latest;
 };
 
 /**
@@ -197,7 +203,12 @@ static bool group_meets(struct group *group, struct time_range interval, enum ti
 		member->taken = true;
 		members_insert(member, &group->trees[true]);
 	}
-	return first_member(group, true, interval);
+
+	/* The samples of a thread come in order, so most are where the one before was. */
+	member = group->latest;
+	if (!member || member->range.start > interval.end || member->range.end < interval.start)
+		group->latest = first_member(group, true, interval);
+	return group->latest;
 }
 
 /**
