@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 
 #include "clock/map.h"
 #include "debug.h"
@@ -53,15 +52,7 @@ struct choice {
 
 static struct lineage *lineage_of(struct choice *choice, s32 tid)
 {
-	struct lineage *thread;
-
-	if (hashmap__find(&choice->threads, tid, &thread))
-		return thread;
-
-	thread = zalloc(sizeof(*thread));
-	if (thread && hashmap__add(&choice->threads, tid, thread))
-		zfree(&thread);
-	return thread;
+	return owning_map__get(&choice->threads, tid, sizeof(struct lineage));
 }
 
 static void lower(u64 *earliest, u64 time)

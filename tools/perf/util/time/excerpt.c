@@ -67,15 +67,7 @@ struct excerpt {
 
 static struct task *task_of(struct excerpt *excerpt, s32 tid)
 {
-	struct task *task;
-
-	if (hashmap__find(&excerpt->tasks, tid, &task))
-		return task;
-
-	task = zalloc(sizeof(*task));
-	if (task && hashmap__add(&excerpt->tasks, tid, task))
-		zfree(&task);
-	return task;
+	return owning_map__get(&excerpt->tasks, tid, sizeof(struct task));
 }
 
 static int add_need(struct excerpt *excerpt, s32 pid, enum need need)

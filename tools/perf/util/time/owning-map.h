@@ -23,6 +23,22 @@ static inline void owning_map__init(struct hashmap *map)
 	hashmap__init(map, owning_map__hash_id, owning_map__same_id, NULL);
 }
 
+/* Return: the value for @id, which is @size zeroes if it is new; or NULL without memory. */
+static inline void *owning_map__get(struct hashmap *map, long id, size_t size)
+{
+	void *value;
+
+	if (hashmap__find(map, id, &value))
+		return value;
+
+	value = calloc(1, size);
+	if (!value || !hashmap__add(map, id, value))
+		return value;
+
+	free(value);
+	return NULL;
+}
+
 static inline void owning_map__exit(struct hashmap *map)
 {
 	struct hashmap_entry *entry;
