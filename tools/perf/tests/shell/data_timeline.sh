@@ -46,10 +46,20 @@ need_sync() {
 	set_clock "synced=$1"
 }
 
+# The hosts, in the order in which their recordings began.
+hosts_by_start() {
+	for host in web db; do
+		perf report -i "${host}" --header-only |
+			sed -n "s/^# reference time: .* = \([0-9.]*\) (TOD).*/\1 ${host}/p"
+	done | sort | cut -d ' ' -f 2
+}
+
+# Two real CPUs can take samples in one nanosecond. The host that began first then leads.
 test_order() {
 	record_hosts
 	perf data timeline -q web db >out
-	diff <({ dates web | sed 's/$/ web/'; dates db | sed 's/$/ db/'; } | sort) \
+	diff <(for host in $(hosts_by_start); do dates "${host}" | sed "s/$/ ${host}/"; done |
+		sort -s -k 1,1) \
 		<(awk '{ print $1, $4 }' out)
 	[ "$(awk '$4 != last { turns++; last = $4 } END { print turns }' out)" -gt 10 ]
 	grep -q ' perf .* page-faults:u: .*fault.* (/.*perf)$' out
