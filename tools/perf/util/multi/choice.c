@@ -108,9 +108,10 @@ static int note_fork(struct choice *choice, const struct perf_record_fork *fork,
 	return 0;
 }
 
-static int note_record(struct choice *choice, union perf_event *event)
+static int note_record(void *arg, struct perf_session *session, union perf_event *event)
 {
-	struct event_origin origin = perf_session__origin(choice->session, event);
+	struct event_origin origin = perf_session__origin(session, event);
+	struct choice *choice = arg;
 	const struct recording_filter *filter = choice->filter;
 	u16 cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	u64 time = origin.time ? *origin.time : 0;
@@ -144,21 +145,9 @@ static int note_record(struct choice *choice, union perf_event *event)
 
 static int scan(struct choice *choice, struct recording *rec)
 {
-	struct recording_reader reader;
-	int ret = recording_reader__init(&reader, rec, choice->session);
-	union perf_event *event;
-
-	if (ret)
-		return ret;
-
 	choice->has_all_names = false;
 	choice->has_maps = false;
-	do {
-		ret = recording_reader__next(&reader, &event);
-	} while (ret > 0 && !(ret = note_record(choice, event)));
-
-	recording_reader__exit(&reader);
-	return ret;
+	return recording__scan(rec, choice->session, note_record, choice);
 }
 
 /* Add to @open each thread that has to be looked for in earlier files, for the sake of @tid. */

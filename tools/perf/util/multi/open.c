@@ -82,29 +82,17 @@ static int join_ids(struct recording_set *set, struct evsel *evsel, size_t idx)
 	return ret;
 }
 
-static int find_span(struct recording_set *set, struct recording *rec)
+static int widen_span(void *span, struct perf_session *session, union perf_event *event)
 {
-	struct recording_reader reader;
-	int ret = recording_reader__init(&reader, rec, set->session);
-	union perf_event *event;
-
-	if (ret)
-		return ret;
-
-	while ((ret = recording_reader__next(&reader, &event)) > 0)
-		time_range__widen(&rec->span, perf_session__stamp(set->session, event));
-
-	recording_reader__exit(&reader);
-	return ret;
+	time_range__widen(span, perf_session__stamp(session, event));
+	return 0;
 }
 
 static int by_start(const void *p, const void *q)
 {
 	const struct recording *a = *(void * const *)p, *b = *(void * const *)q;
 
-	if (a->span.start != b->span.start)
-		return a->span.start < b->span.start ? -1 : 1;
-	return strcmp(a->path, b->path);
+	return COMPARE(a->span.start, b->span.start) ?: strcmp(a->path, b->path);
 }
 
 /* Give @set its session, and sort its files. Return: 0, -ENOMEM, or a reported error. */
@@ -126,7 +114,7 @@ int recording_set__open(struct recording_set *set)
 		struct recording *rec = set->files[i];
 
 		if (!rec->span.end)
-			err = find_span(set, rec);
+			err = recording__scan(rec, set->session, widen_span, &rec->span);
 		time_range__widen(&all, rec->span.start);
 		time_range__widen(&all, rec->span.end);
 	}

@@ -114,3 +114,23 @@ int recording_reader__next(struct recording_reader *reader, union perf_event **e
 	}
 	return stop(reader->rec, PTR_ERR(*event));
 }
+
+/* Give @take each record of @rec, until it fails. Return: 0, its error, or one as above. */
+int recording__scan(struct recording *rec, struct perf_session *session,
+		    int (*take)(void *arg, struct perf_session *session, union perf_event *event),
+		    void *arg)
+{
+	struct recording_reader reader;
+	int ret = recording_reader__init(&reader, rec, session);
+	union perf_event *event;
+
+	if (ret)
+		return ret;
+
+	do {
+		ret = recording_reader__next(&reader, &event);
+	} while (ret > 0 && !(ret = take(arg, session, event)));
+
+	recording_reader__exit(&reader);
+	return ret;
+}

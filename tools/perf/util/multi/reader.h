@@ -29,4 +29,8 @@ int recording_reader__init(struct recording_reader *reader, struct recording *re
 void recording_reader__exit(struct recording_reader *reader);
 int recording_reader__next(struct recording_reader *reader, union perf_event **event);
 
+int recording__scan(struct recording *rec, struct perf_session *session,
+		    int (*take)(void *arg, struct perf_session *session, union perf_event *event),
+		    void *arg);
+
 #endif /* __PERF_MULTI_READER_H */

@@ -11,24 +11,11 @@
 #include "session.h"
 #include "time/origin.h"
 
-static int scan(struct gap_finder *finder, struct recording_set *set, struct recording *rec)
+static int find_gaps(void *finder, struct perf_session *session, union perf_event *event)
 {
-	struct recording_reader reader;
-	int ret = recording_reader__init(&reader, rec, set->session);
-	union perf_event *event;
+	struct event_origin origin = perf_session__origin(session, event);
 
-	if (ret)
-		return ret;
-
-	while ((ret = recording_reader__next(&reader, &event)) > 0) {
-		struct event_origin origin = perf_session__origin(set->session, event);
-
-		ret = gap_finder__add(finder, set->session, event, &origin);
-		if (ret)
-			break;
-	}
-	recording_reader__exit(&reader);
-	return ret;
+	return gap_finder__add(finder, session, event, &origin);
 }
 
 /* Add those of the used files to @notes. Return: 0 or a negative errno. */
@@ -49,7 +36,7 @@ int recording_set__notes(struct recording_set *set, struct notes *notes)
 
 		time_range__widen(&times, rec->span.start);
 		time_range__widen(&times, rec->span.end);
-		err = scan(&finder, set, rec);
+		err = recording__scan(rec, set->session, find_gaps, &finder);
 
 		/* Rotated files without notes are one recording for as long as none is missing. */
 		if (err || (!gap_finder__is_noted(&finder) && next && next->used &&

@@ -17,7 +17,7 @@ static int by_first_snapshot(const void *p, const void *q)
 	u64 x = a->map ? a->map->snapshots->clock[SNAPSHOT_MONO] : UINT64_MAX;
 	u64 y = b->map ? b->map->snapshots->clock[SNAPSHOT_MONO] : UINT64_MAX;
 
-	return b->finished - a->finished ?: (x > y) - (x < y) ?: strcmp(a->path, b->path);
+	return b->finished - a->finished ?: COMPARE(x, y) ?: strcmp(a->path, b->path);
 }
 
 /* Return: NULL if @rec can join @set, or else why not, for "FILE ... MODEL". */

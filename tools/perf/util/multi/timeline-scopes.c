@@ -14,33 +14,28 @@
 #include "time/file.h"
 #include "time/origin.h"
 
-/* Set the element of @has for each group of ranges whose task has a record in @rec. */
-static int find_tasks(const struct timeline_source *source, struct recording *rec, bool *has)
+/* @has tells for each group of @selection whether its task has had a record. */
+struct found_tasks {
+	const struct time_selection	*selection;
+	bool				*has;
+};
+
+static int find_task(void *arg, struct perf_session *session, union perf_event *event)
 {
-	struct perf_session *session = source->set->session;
-	struct recording_reader reader;
-	int ret = recording_reader__init(&reader, rec, session);
-	union perf_event *event;
+	struct range_scope who = perf_session__origin(session, event).who;
+	struct found_tasks *found = arg;
+	u32 groups[RANGE_NR_KINDS];
 
-	if (ret)
-		return ret;
-
-	while ((ret = recording_reader__next(&reader, &event)) > 0) {
-		struct range_scope who = perf_session__origin(session, event).who;
-		u32 groups[RANGE_NR_KINDS];
-
-		if (event->header.type == PERF_RECORD_COMM)
-			who = (struct range_scope){ event->comm.pid, event->comm.tid, who.cpu };
-		for (int i = time_selection__groups(source->timeline->selection, &who, groups);
-		     i--;)
-			has[groups[i]] = true;
-	}
-	recording_reader__exit(&reader);
-	return ret;
+	if (event->header.type == PERF_RECORD_COMM)
+		who = (struct range_scope){ event->comm.pid, event->comm.tid, who.cpu };
+	for (int i = time_selection__groups(found->selection, &who, groups); i--;)
+		found->has[groups[i]] = true;
+	return 0;
 }
 
 static int find_host_tasks(struct timeline *tl, const struct timeline_host *host, bool *has)
 {
+	struct found_tasks found = { tl->selection, has };
 	int err = 0;
 
 	for (struct timeline_source *s = tl->sources; s < tl->sources + tl->nr_sources; s++) {
@@ -50,7 +45,7 @@ static int find_host_tasks(struct timeline *tl, const struct timeline_host *host
 			if (time_selection__meets(tl->selection, NULL,
 						  timeline_source__positions(s, rec->span),
 						  TIME_LOOK))
-				err = find_tasks(s, rec, has);
+				err = recording__scan(rec, s->set->session, find_task, &found);
 		}
 	}
 	return err;

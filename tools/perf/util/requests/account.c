@@ -195,8 +195,7 @@ static int edge_cmp(const void *left, const void *right)
 {
 	const struct edge *a = left, *b = right;
 
-	return (a->time > b->time) - (a->time < b->time) ?: b->opens - a->opens ?:
-	       (a->range > b->range) - (a->range < b->range);
+	return COMPARE(a->time, b->time) ?: b->opens - a->opens ?: COMPARE(a->range, b->range);
 }
 
 /* An open end is that of the recording. */
@@ -308,8 +307,10 @@ static int take_seats(struct sweep *sweep, struct member *member, const struct p
 
 	member->who = phase->who;
 	member->nr_seats = nr;
-	for (int i = 0; i < nr; i++)
+	for (int i = 0; i < nr; i++) {
 		member->seats[i] = (struct seat){ .group = &sweep->groups[groups[i]], phase->task };
+		catch_up(sweep, member->seats[i].group, sweep->now);
+	}
 	return 0;
 }
 
@@ -345,7 +346,6 @@ static int take_phase(struct phase_reader *reader, const struct phase *phase)
 	member->doubt = phase->doubt;
 	member->stack = phase->stack;
 	for (struct seat *seat = member->seats; seat < member->seats + member->nr_seats; seat++) {
-		catch_up(sweep, seat->group, sweep->now);
 		count(seat->group, member, 1);
 		if (waits(sweep, member))
 			begin_wait(sweep, seat,

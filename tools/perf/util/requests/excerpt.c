@@ -178,7 +178,7 @@ static int instant_cmp(const void *left, const void *right)
 {
 	const u64 *a = left, *b = right;
 
-	return (*a > *b) - (*a < *b);
+	return COMPARE(*a, *b);
 }
 
 static bool has_instant(const struct excerpt *excerpt, u64 time)

@@ -85,8 +85,6 @@ struct notes {
 	size_t		nr_alloc;
 };
 
-#define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
-
 #define notes__for_each(notes, pos) \
 	for (struct note *(pos) = (notes)->note; (pos) < (notes)->note + (notes)->nr; (pos)++)
 

@@ -149,7 +149,6 @@ static int list_siblings(struct gap_recorder *recorder, struct perf_thread_map *
 struct gap_recorder *gap_recorder__new(struct perf_session *session, struct record_opts *opts)
 {
 	struct evsel *evsel = evlist__switch_event(session->evlist);
-	bool execs = target__none(&opts->target);
 	struct gap_recorder *recorder;
 
 	recorder = perf_session__clock_map(session) ? zalloc(sizeof(*recorder)) : NULL;
@@ -161,21 +160,15 @@ struct gap_recorder *gap_recorder__new(struct perf_session *session, struct reco
 		recorder->has_switches = true;
 		recorder->other_cpus = leaves_out_cpus(evsel);
 		recorder->hides_switches = is_filtered(evsel) && !evsel->core.attr.context_switch;
-		recorder->on_exec = execs && evsel->core.attr.enable_on_exec;
+		recorder->on_exec = target__none(&opts->target) && evsel->core.attr.enable_on_exec;
 		recorder->failed = opts->target.tid && list_siblings(recorder, evsel->core.threads);
 	}
 	mutex_init(&recorder->lock);
 	owning_map__init(&recorder->rings);
 
-	evlist__for_each_entry(session->evlist, evsel) {
-		const struct perf_event_attr *attr = &evsel->core.attr;
-
+	evlist__for_each_entry(session->evlist, evsel)
 		recorder->hides_wakeups |= is_filtered(evsel) &&
 					   evsel__sample_role(evsel) == ROLE_WAKEUP;
-		if (opts->target.initial_delay && attr->disabled &&
-		    !(execs && attr->enable_on_exec) && !evsel->immediate)
-			evsel->disabled = true;
-	}
 	return recorder;
 }
 

@@ -39,6 +39,7 @@
  *	but for the states that are notes.
  * @silence: for how long a thread can run without a sample, or 0 if for any time.
  * @last_clear: where the gap starts that lasts for ever.
+ * @clear: the latest time without any gap in which a span began.
  * @settled: every CPU had a switch at this time or later; or 0.
  */
 struct replay {
@@ -50,6 +51,7 @@ struct replay {
 	struct time_heap	due;
 	u64			silence;
 	u64			last_clear;
+	struct time_range	clear;
 	u64			settled;
 };
 
@@ -188,7 +190,7 @@ static u64 absent_until(const struct replay *replay, const struct span *span,
 }
 
 /* Fill in @phase, which starts within @span, and cut it short where the verdict changes. */
-static void judge(const struct replay *replay, const struct span *span, struct phase *phase)
+static void judge(struct replay *replay, const struct span *span, struct phase *phase)
 {
 	const struct watched *watched = &replay->watched;
 	u64 time = phase->time.start, until = absent_until(replay, span, phase);
@@ -206,9 +208,14 @@ static void judge(const struct replay *replay, const struct span *span, struct p
 
 	/* A thread that runs cannot be switched on another CPU. One that waits can. */
 	if (time == span->time.start) {
-		s32 cpu = span->state == RUN_STATE_RUNNING ? span->cpu : RANGE_ANY;
+		if (time < replay->clear.start || time >= replay->clear.end)
+			replay->clear = (struct time_range){
+				time, watched__until(watched, RANGE_ANY, time)
+			};
 
-		until = watched__until(watched, cpu, time);
+		until = replay->clear.end;
+		if (until < span->time.end && span->state == RUN_STATE_RUNNING)
+			until = watched__until(watched, span->cpu, time);
 		if (until > time) {
 			phase->time.end = min(phase->time.end, until);
 			look_forward(replay, span, until >= span->time.end, phase);

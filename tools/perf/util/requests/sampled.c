@@ -19,16 +19,11 @@
 /* A conversion to another clock and back can be off by this much. */
 #define ROUNDING_NS	10
 
-static int scope_cmp(const struct range_scope *a, const struct range_scope *b)
-{
-	return COMPARE(a->tid, b->tid) ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->cpu, b->cpu);
-}
-
 static int kept_cmp(const void *left, const void *right)
 {
 	const struct note *a = left, *b = right;
 
-	return scope_cmp(&a->who, &b->who) ?: COMPARE(a->time.start, b->time.start);
+	return range_scope__cmp(&a->who, &b->who) ?: COMPARE(a->time.start, b->time.start);
 }
 
 /* Move the ranges of an excerpt from @notes to @kept, which is empty. */
@@ -51,7 +46,7 @@ static int take_kept(struct notes *kept, struct notes *notes)
 	notes__for_each(kept, note) {
 		struct note *last = &kept->note[nr];
 
-		if (scope_cmp(&last->who, &note->who) || note->time.start > last->time.end)
+		if (range_scope__cmp(&last->who, &note->who) || note->time.start > last->time.end)
 			kept->note[++nr] = *note;
 		else
 			last->time.end = max(last->time.end, note->time.end);
@@ -66,7 +61,7 @@ static int covers(const void *key, const void *member)
 	bool early = time__later(range->time.start, ROUNDING_NS) < kept->time.start;
 	bool late = range->time.end > time__later(kept->time.end, ROUNDING_NS);
 
-	return scope_cmp(&range->who, &kept->who) ?: (early ? -1 : late);
+	return range_scope__cmp(&range->who, &kept->who) ?: (early ? -1 : late);
 }
 
 /* A range of the excerpt that leaves some of the ids open will do too. */

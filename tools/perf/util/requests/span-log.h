@@ -47,21 +47,33 @@ struct span {
 };
 
 /**
- * struct span_log - a list of spans in constant memory. All zeroes are an empty one.
- * @window: some of them.
+ * struct span_log - a list of spans in little memory. All zeroes are an empty one.
+ * @window: the latest of them, in a short form.
  * @first: the number of the first in @window.
  * @nr: how many there are.
- * @file: has those before @first, if there are any.
+ * @packed: has those before @first, if there are any.
+ * @whole: has those that the short form cannot hold, if there are any.
+ * @nr_whole: their number.
+ * @latest: the start of the last one.
+ * @jumps: the starts that are seconds away from the one before.
+ * @nr_jumps: their number.
+ * @nr_alloc: room in @jumps.
  */
 struct span_log {
-	struct span	*window;
-	u64		first;
-	u64		nr;
-	FILE		*file;
+	struct packed_span	*window;
+	u64			first;
+	u64			nr;
+	FILE			*packed;
+	FILE			*whole;
+	u64			nr_whole;
+	u64			latest;
+	u64			*jumps;
+	size_t			nr_jumps;
+	size_t			nr_alloc;
 };
 
-int span_log__add(struct span_log *log, const struct span *span);
-int span_log__update(struct span_log *log, u64 number, const struct span *span);
+int span_log__reserve(struct span_log *log, u64 start);
+int span_log__set(struct span_log *log, u64 number, const struct span *span);
 int span_log__read(struct span_log *log, int (*take)(void *arg, const struct span *span),
 		   void *arg);
 void span_log__exit(struct span_log *log);

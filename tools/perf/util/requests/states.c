@@ -80,6 +80,16 @@ void thread_states__exit(struct thread_states *states)
 	span_log__exit(&states->log);
 }
 
+static int log_span(struct thread_states *states, struct task *task)
+{
+	int err = span_log__reserve(&states->log, task->span.time.start);
+
+	task->logged = states->log.nr;
+	if (err || !task->span.last)
+		return err;
+	return span_log__set(&states->log, task->logged - 1, &task->span);
+}
+
 static int log_waiting_spans(struct thread_states *states)
 {
 	struct task *task, *next;
@@ -87,8 +97,7 @@ static int log_waiting_spans(struct thread_states *states)
 
 	list_for_each_entry_safe(task, next, &states->unlogged, unlogged) {
 		list_del_init(&task->unlogged);
-		err = err ?: span_log__add(&states->log, &task->span);
-		task->logged = states->log.nr;
+		err = err ?: log_span(states, task);
 	}
 	return err;
 }
@@ -112,7 +121,7 @@ static int save(struct thread_states *states, struct task *task, const struct sp
 {
 	if (!span->time.start)
 		task->first = *span;
-	return logged ? span_log__update(&states->log, logged - 1, span) : 0;
+	return logged ? span_log__set(&states->log, logged - 1, span) : 0;
 }
 
 static int end_span(struct thread_states *states, struct task *task, u64 time, enum span_end ending)
@@ -174,8 +183,11 @@ static int apply(struct thread_states *states, struct task *task, s32 cpu, enum 
 		.exited		= task->exited,
 	};
 
+	if (states->logging)
+		return err ?: log_span(states, task);
+
 	list_move_tail(&task->unlogged, &states->unlogged);
-	return err ?: states->logging ? log_waiting_spans(states) : 0;
+	return err;
 }
 
 static struct task *new_task(struct thread_states *states, struct hashmap *map, s32 id)
@@ -218,13 +230,19 @@ static int join_process(struct thread_states *states, struct task *task, s32 pid
 static int find_task(struct thread_states *states, struct range_scope who, bool anew,
 		     struct task **task)
 {
+	struct task **recent = &states->recent[(u32)who.tid % ARRAY_SIZE(states->recent)];
 	int err = 0;
 
 	*task = NULL;
 	if (who.tid <= 0)
 		return 0;
 
-	if (hashmap__find(&states->by_tid, who.tid, task) && (*task)->span.time.start &&
+	if (*recent && (*recent)->who.tid == who.tid && !(*recent)->span.last)
+		*task = *recent;
+	else
+		hashmap__find(&states->by_tid, who.tid, task);
+
+	if (*task && (*task)->span.time.start &&
 	    (anew || (who.pid > 0 && (*task)->who.pid > 0 && who.pid != (*task)->who.pid))) {
 		err = retire(states, *task, states->now, END_BORN);
 		*task = NULL;
@@ -235,6 +253,7 @@ static int find_task(struct thread_states *states, struct range_scope who, bool 
 	if (!*task)
 		return -ENOMEM;
 
+	*recent = *task;
 	(*task)->who.tid = who.tid;
 	if (who.pid > 0) {
 		err = err ?: join_process(states, *task, who.pid);

@@ -82,7 +82,8 @@ struct event_reader {
  * @nr_tasks: their number.
  * @nr_alloc: room in @tasks.
  * @by_tid: the latest task with each thread id.
- * @by_host_tid: the same for the ids in tracepoints, if @in_namespace.
+ * @recent: some of those, by the low bits of the id, to spare a search.
+ * @by_host_tid: like @by_tid, for the ids in tracepoints, if @in_namespace.
  * @threaded: for each process that has had more than one thread, the latest of those.
  * @named: the task that the latest record woke or switched to, or NULL.
  * @log: the spans that may be wanted, in the order of their starts; but no task's first.
@@ -108,6 +109,7 @@ struct thread_states {
 	u32			nr_tasks;
 	size_t			nr_alloc;
 	struct hashmap		by_tid;
+	struct task		*recent[256];
 	struct hashmap		by_host_tid;
 	struct hashmap		threaded;
 	struct task		*named;

@@ -118,7 +118,7 @@ static int entry_cmp(const void *left, const void *right)
 		if (!order && perf_hpp__is_sort_entry(fmt))
 			order = fmt->collapse(fmt, a, b);
 	}
-	return (order > 0) - (order < 0);
+	return COMPARE(order, 0);
 }
 
 static int table__make_rows(struct table *table)
@@ -156,8 +156,8 @@ static int cell_cmp(const void *left, const void *right)
 {
 	const struct side_cell *a = *(struct side_cell **)left, *b = *(struct side_cell **)right;
 
-	return (int)a->side - (int)b->side ?: (a->unit > b->unit) - (a->unit < b->unit) ?:
-	       (a->entry->row > b->entry->row) - (a->entry->row < b->entry->row);
+	return (int)a->side - (int)b->side ?: COMPARE(a->unit, b->unit) ?:
+	       COMPARE(a->entry->row, b->entry->row);
 }
 
 /* Add the unit of the first of @cells to the spreads and to @all. Return: the next unit's cells. */
@@ -208,8 +208,7 @@ static int row_cmp(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	return (a->lead < b->lead) - (a->lead > b->lead) ?:
-	       (a->place > b->place) - (a->place < b->place);
+	return COMPARE(b->lead, a->lead) ?: COMPARE(a->place, b->place);
 }
 
 static int table__fill(struct table *table)

@@ -59,8 +59,7 @@ static int hit_cmp(const void *left, const void *right)
 {
 	const struct label_share *a = left, *b = right;
 
-	return strcmp(a->label, b->label) ?:
-	       (a->part.start > b->part.start) - (a->part.start < b->part.start);
+	return strcmp(a->label, b->label) ?: COMPARE(a->part.start, b->part.start);
 }
 
 /* Leave each label one share, whose period is the time that its parts cover. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Find the time, the thread and the CPU of a record without parsing all of it. */
-#include <linux/bitops.h>
 #include <linux/perf_event.h>
 
 #include "event.h"
@@ -10,11 +9,10 @@
 #include "time/origin.h"
 
 /* These take one word each. A sample starts with them, and other records end in some. */
-#define BEFORE_TID	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP)
-#define BEFORE_CPU	(PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
-#define ORIGIN		(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
-#define SAMPLE_HEAD	(BEFORE_TID | BEFORE_CPU | ORIGIN | PERF_SAMPLE_PERIOD)
-#define OTHER_TAIL	(SAMPLE_HEAD & ~(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD))
+#define WORDS(type, field)	(!!((type) & PERF_SAMPLE_##field))
+#define BEFORE_TID(type)	(WORDS(type, IDENTIFIER) + WORDS(type, IP))
+#define BEFORE_CPU(type)	(WORDS(type, ADDR) + WORDS(type, ID) + WORDS(type, STREAM_ID))
+#define ONLY_IN_SAMPLES		(PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD)
 
 /* Return: how many bytes into a sample of @evsel its stamp is, or 0 if it has none. */
 u32 evsel__stamp_offset(const struct evsel *evsel)
@@ -23,7 +21,7 @@ u32 evsel__stamp_offset(const struct evsel *evsel)
 
 	if (!(type & PERF_SAMPLE_TIME))
 		return 0;
-	return (1 + hweight64(type & (BEFORE_TID | PERF_SAMPLE_TID))) * sizeof(u64);
+	return (1 + BEFORE_TID(type) + WORDS(type, TID)) * sizeof(u64);
 }
 
 /* The first four kinds of EVENT_UPDATE describe an event. Any other adds up what it did. */
@@ -51,8 +49,9 @@ struct event_origin perf_session__origin(struct perf_session *session, union per
 	if (!evsel || (!is_sample && !evsel->core.attr.sample_id_all))
 		return origin;
 
-	type = evsel->core.attr.sample_type & (is_sample ? SAMPLE_HEAD : OTHER_TAIL);
-	nr = hweight64(type);
+	type = evsel->core.attr.sample_type & ~(is_sample ? 0 : ONLY_IN_SAMPLES);
+	nr = BEFORE_TID(type) + WORDS(type, TID) + WORDS(type, TIME) + BEFORE_CPU(type) +
+	     WORDS(type, CPU) + WORDS(type, PERIOD);
 	if (nr >= event->header.size / sizeof(u64))
 		return origin;
 
@@ -60,8 +59,7 @@ struct event_origin perf_session__origin(struct perf_session *session, union per
 	if (type & PERF_SAMPLE_PERIOD)
 		origin.period = word[nr];
 
-	word += is_sample ? 1 + hweight64(type & BEFORE_TID) :
-			    event->header.size / sizeof(u64) - nr;
+	word += is_sample ? 1 + (size_t)BEFORE_TID(type) : event->header.size / sizeof(u64) - nr;
 	if (type & PERF_SAMPLE_TID) {
 		origin.who.pid = ((u32 *)word)[low];
 		origin.who.tid = ((u32 *)word)[!low];
@@ -70,6 +68,6 @@ struct event_origin perf_session__origin(struct perf_session *session, union per
 	if (type & PERF_SAMPLE_TIME)
 		origin.time = word++;
 	if (type & PERF_SAMPLE_CPU)
-		origin.who.cpu = ((u32 *)(word + hweight64(type & BEFORE_CPU)))[low];
+		origin.who.cpu = ((u32 *)(word + BEFORE_CPU(type)))[low];
 	return origin;
 }

@@ -31,7 +31,7 @@ static int range_cmp(const void *a, const void *b)
 {
 	const struct time_range *ra = a, *rb = b;
 
-	return (ra->start > rb->start) - (ra->start < rb->start);
+	return COMPARE(ra->start, rb->start);
 }
 
 /* Make the ranges that have been added searchable. Return: 0 or -ENOMEM. */

@@ -9,6 +9,8 @@
 #define TIME_RANGES_MAX		1000000
 #define TIME_RANGE_OPEN_END	(~(u64)0)
 
+#define COMPARE(a, b)		(((a) > (b)) - ((a) < (b)))
+
 /* Both ends are included. An open start is 0. */
 struct time_range {
 	u64	start;
@@ -25,6 +27,13 @@ struct range_scope {
 };
 
 #define RANGE_SCOPE_ANY	((struct range_scope){ RANGE_ANY, RANGE_ANY, RANGE_ANY })
+
+static inline int range_scope__cmp(const void *left, const void *right)
+{
+	const struct range_scope *a = left, *b = right;
+
+	return COMPARE(a->pid, b->pid) ?: COMPARE(a->tid, b->tid) ?: COMPARE(a->cpu, b->cpu);
+}
 
 /* A kind of scope is the set of fields that it names. */
 #define RANGE_PID	0x1

@@ -32,7 +32,7 @@ INTERVAL_TREE_DEFINE(struct member, node, u64, subtree_end, MEMBER_START, MEMBER
 
 /**
  * struct group - the ranges of one scope.
- * @scope: comes first, for scope_cmp().
+ * @scope: comes first, for range_scope__cmp().
  * @trees: indexed by the members' @taken.
  * @latest: the taken member that was found last, or NULL.
  */
@@ -66,18 +66,6 @@ struct time_selection {
 	char			(*unnamed)[sizeof("range 4294967295")];
 };
 
-static int compare(s32 a, s32 b)
-{
-	return (a > b) - (a < b);
-}
-
-static int scope_cmp(const void *left, const void *right)
-{
-	const struct range_scope *a = left, *b = right;
-
-	return compare(a->pid, b->pid) ?: compare(a->tid, b->tid) ?: compare(a->cpu, b->cpu);
-}
-
 static int kind_of(const struct range_scope *scope)
 {
 	return (scope->pid != RANGE_ANY ? RANGE_PID : 0) |
@@ -98,7 +86,7 @@ static struct group *find_group(const struct time_selection *selection, int kind
 	if (kind_of(&key) != kind)
 		return NULL;
 	return bsearch(&key, selection->groups, selection->nr_groups, sizeof(struct group),
-		       scope_cmp);
+		       range_scope__cmp);
 }
 
 static bool make_groups(struct time_selection *selection, const struct range_scope *scopes, u32 nr)
@@ -111,14 +99,14 @@ static bool make_groups(struct time_selection *selection, const struct range_sco
 		return false;
 
 	for (u32 i = 0; i < nr; i++) {
-		if (!i || scope_cmp(&scopes[i - 1], &scopes[i]))
+		if (!i || range_scope__cmp(&scopes[i - 1], &scopes[i]))
 			sorted[nr_sorted++] = scopes[i];
 	}
-	qsort(sorted, nr_sorted, sizeof(*sorted), scope_cmp);
+	qsort(sorted, nr_sorted, sizeof(*sorted), range_scope__cmp);
 
 	selection->groups = calloc(nr_sorted, sizeof(*selection->groups));
 	for (u32 i = 0; selection->groups && i < nr_sorted; i++) {
-		if (!i || scope_cmp(&sorted[i - 1], &sorted[i]))
+		if (!i || range_scope__cmp(&sorted[i - 1], &sorted[i]))
 			selection->groups[selection->nr_groups++].scope = sorted[i];
 		used[kind_of(&sorted[i])] = true;
 	}
