@@ -71,11 +71,16 @@ test_tarball() {
 }
 
 test_git_tree() {
+	local applied
+
 	commit_tree
 	apply
 	is_patched
-	diff <(git log --format='%an %ad %B' "$(git rev-list --max-parents=0 HEAD)..") \
-		<(git -C "$src" log --format='%an %ad %B' --invert-grep --grep='^Topic: ' "base..exported-$TREE")
+	applied=$(git rev-list --max-parents=0 HEAD)..
+	diff <(git log --format='%an %B' "$applied") \
+		<(git -C "$src" log --format='%an %B' --invert-grep --grep='^Topic: ' "base..exported-$TREE")
+	# Export does not keep the dates of the work tree.
+	diff <(git log --format='Date: %aD' "$applied" | sort -u) <(grep -hm1 '^Date: ' "$patches"/*.patch | sort -u)
 	[[ -z $(git status --short) && $(git for-each-ref | wc -l) == 1 ]]
 	unchanged 0 "already applied"
 }
