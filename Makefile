@@ -196,8 +196,9 @@ bench: bench-kernels
 
 bench-here:
 	mkdir -p build/here
-	$(MAKE) -C measure O=../build/here ../build/here/cost >&2
-	if [[ $$AGAINST ]]; then scripts/measure/bench.py "$$AGAINST" <(build/here/cost); else build/here/cost; fi
+	$(MAKE) -C measure O=../build/here ../build/here/{cost,turns} >&2
+	measure() { build/here/cost && build/here/turns; }; \
+	if [[ $$AGAINST ]]; then scripts/measure/bench.py "$$AGAINST" <(measure); else measure; fi
 
 bench-perf: edit
 	scripts/measure/bench-perf.sh

@@ -4,7 +4,7 @@
 
 HELPERS := ../selftests/perf_clock
 CFLAGS := -O2 -Wall -Werror -D_GNU_SOURCE -I $(HELPERS)
-PROGRAMS := $(addprefix $(O)/,client compare cost faults ntp-server requests stress workload)
+PROGRAMS := $(addprefix $(O)/,client compare cost faults ntp-server requests stress turns workload)
 
 all: $(PROGRAMS)
 	cp compare/tools.sh clients/*.sh $(O)
@@ -16,6 +16,7 @@ $(O)/faults: faults.c
 $(O)/ntp-server: ntp-server.c
 $(O)/requests: requests.c
 $(O)/stress: $(wildcard stress/*)
+$(O)/turns: turns.c $(addprefix $(HELPERS)/../perf_period/,turns.c turns.h)
 $(O)/workload: $(addprefix clients/,work.c work.h workload.c)
 
 $(addprefix $(O)/,compare cost stress): $(addprefix $(HELPERS)/,clocks.c event.c page.c)

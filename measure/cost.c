@@ -121,6 +121,8 @@ static const struct job {
 	bool call_chain;
 	bool tracepoint;
 	bool cycles;
+	/* At 4 kHz, as "perf record" asks for. */
+	bool clock;
 	/* The clock gets a new rate, as from an NTP daemon once a second. */
 	bool steered;
 } jobs[] = {
@@ -129,7 +131,9 @@ static const struct job {
 	{ "fault-chained", faults, 1, PERF_COUNT_SW_PAGE_FAULTS, true, .call_chain = true },
 	{ "rename", renames },
 	{ "rename-traced", renames, 1, .mapped = true, .tracepoint = true },
+	{ "spin", spins },
 	{ "sample-cycles", spins, 1, .mapped = true, .cycles = true },
+	{ "sample-clock", spins, 1, PERF_COUNT_SW_CPU_CLOCK, true, .clock = true },
 	{ "switch", switch_pairs },
 	{ "switch-mapped", switch_pairs, 1, PERF_COUNT_SW_PAGE_FAULTS, true },
 	{ "switch-counted", switch_pairs, 1, PERF_COUNT_SW_PAGE_FAULTS },
@@ -156,14 +160,17 @@ static void open_events(const struct job *job)
 		attr.config = PERF_COUNT_HW_CPU_CYCLES;
 	} else {
 		attr.config = job->config;
-		attr.exclude_kernel = 1;
+		attr.exclude_kernel = !job->clock;
 	}
+	attr.freq = job->clock;
 	if (job->call_chain)
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	if (!job->mapped)
 		attr.sample_period = 0;
 	else if (job->cycles)
 		attr.sample_period = 250000;
+	else if (job->clock)
+		attr.sample_freq = 4000;
 	else if (job->config == PERF_COUNT_SW_CPU_CLOCK)
 		attr.sample_period = SEC;
 
@@ -278,7 +285,12 @@ static void run(const struct job *job, long count)
 		open_events(job);
 		if (count)
 			job->operation(count);
-		else if (job->cycles)
+		if (count && job->clock)
+			printf("%s-samples %llu.0\n", job->name, take_samples());
+		if (count)
+			exit(0);
+
+		if (job->cycles || job->clock)
 			measure_counter(job);
 		else if (job->operation)
 			measure(job);

@@ -3,14 +3,15 @@
  * Sampling periods of cpu-clock and task-clock
  *
  * Periods are measured on the count of the event: hw.unsampled is the part of
- * it that no expiry has dealt with yet. The timer only says when to look, so
- * its latency, its resolution and the rate of its own clock can delay a sample
- * but cannot make the periods drift away from the count.
+ * it that was not stolen, and that no expiry has dealt with yet. The timer only
+ * says when to look, so its latency, its resolution and the rate of its own clock
+ * can delay a sample but cannot make the periods drift away from the count.
  *
  * A sample is due when hw.unsampled reaches the period. The first one after
  * PERF_EVENT_IOC_PERIOD is due a whole period after the call, and hw.period_left
  * holds that larger value. The part of a period from before the call is then
  * carried along in both, so that the following samples are a period apart too.
+ * In frequency mode hw.period_left is the length that spacing.c has chosen.
  *
  * Everything here runs on the event's CPU with interrupts disabled.
  */
@@ -19,11 +20,11 @@
 #include <linux/jiffies.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
+#include <linux/perf_clock.h>
 #include <linux/perf_event.h>
 
 #include "hrtimer.h"
-
-#define PERF_HRTIMER_MIN_PERIOD	(10 * NSEC_PER_USEC)
+#include "spacing.h"
 
 /*
  * Ten of the longest ticks. A timer that is later than this has met a stall,
@@ -44,13 +45,13 @@ static u64 perf_hrtimer_unsampled(struct perf_event *event)
 
 static u64 perf_hrtimer_due(struct perf_event *event)
 {
-	return max_t(u64, local64_read(&event->hw.period_left), perf_hrtimer_period(event));
+	return max_t(u64, local64_read(&event->hw.period_left), PERF_HRTIMER_MIN_PERIOD);
 }
 
-static void perf_hrtimer_arm(struct perf_event *event, u64 delay)
+static void perf_hrtimer_follow_beat(struct perf_event *event, u64 elapsed, ktime_t now)
 {
-	hrtimer_start(&event->hw.hrtimer, ns_to_ktime(delay),
-		      HRTIMER_MODE_REL_PINNED_HARD);
+	local64_set(&event->hw.period_left,
+		    perf_spacing_at_beat(perf_hrtimer_period(event), elapsed, now));
 }
 
 /**
@@ -63,7 +64,9 @@ static void perf_hrtimer_arm(struct perf_event *event, u64 delay)
 void perf_hrtimer_start(struct perf_event *event)
 {
 	u64 unsampled, due;
+	ktime_t now;
 
+	perf_steal_start(event);
 	event->hw.has_timer = true;
 	if (event->hw.hrtimer_throttled) {
 		event->pmu->read(event);
@@ -72,12 +75,24 @@ void perf_hrtimer_start(struct perf_event *event)
 
 	/* The core asks for a whole new period by clearing period_left. */
 	unsampled = perf_hrtimer_unsampled(event);
-	if (!local64_read(&event->hw.period_left))
+	if (!local64_read(&event->hw.period_left)) {
 		local64_set(&event->hw.period_left,
 			    min_t(u64, unsampled + perf_hrtimer_period(event), S64_MAX));
+		event->hw.hrtimer_lag = -unsampled;
+		event->hw.hrtimer_least = 0;
+	}
 
+	now = ktime_get();
 	due = perf_hrtimer_due(event);
-	perf_hrtimer_arm(event, due - min(due, unsampled));
+	/* A beat that came while the task was leaving, with interrupts off, has ended its period. */
+	if (event->hw.hrtimer_least && (unsampled < due || due < event->hw.hrtimer_least)) {
+		perf_hrtimer_follow_beat(event, unsampled, now);
+		due = perf_hrtimer_due(event);
+	}
+
+	if (perf_hold_start(&event->hw.hrtimer, now,
+			    ktime_add_safe(now, due - min(due, unsampled))))
+		event->hw.hrtimer_switches++;
 }
 
 /**
@@ -97,56 +112,115 @@ void perf_hrtimer_throttle(struct perf_event *event)
 	WRITE_ONCE(event->hw.hrtimer_throttled, true);
 }
 
-/**
- * perf_hrtimer_take_periods - end the periods that have run out
- * @event: a sampling clock event whose count is up to date
- *
- * Return: The time that the sample stands for: one period if the timer is on
- * time, and 0 if it is ahead of the count. A late one adds the periods that it
- * missed, up to PERF_HRTIMER_MAX_LATE.
- */
-u64 perf_hrtimer_take_periods(struct perf_event *event)
+/* CLOCK_MONOTONIC, just after ->read(). That keeps its reading, which may be of this clock. */
+static ktime_t perf_hrtimer_now(struct perf_event *event)
+{
+	if (perf_default_clockid() != CLOCK_MONOTONIC)
+		return ktime_get();
+	if (event->attr.config == PERF_COUNT_SW_CPU_CLOCK)
+		return local64_read(&event->hw.prev_count);
+
+	return atomic64_read(&event->ctx->clock_floor);
+}
+
+/* These two leave in @rest what comes after the last period that has ended. */
+static u64 perf_hrtimer_take_even(struct perf_event *event, u64 due, u64 *rest)
 {
 	u64 period = perf_hrtimer_period(event);
-	u64 unsampled = perf_hrtimer_unsampled(event);
-	u64 due = perf_hrtimer_due(event);
-	u64 taken, rest, carried, limit;
+	u64 taken, carried, limit;
 
-	if (unsampled < due)
-		return 0;
-
-	taken = div64_u64_rem(unsampled, period, &rest) * period;
-	local64_sub(taken, &event->hw.unsampled);
-
+	taken = div64_u64_rem(*rest, period, rest) * period;
 	limit = div64_u64_rem(due, period, &carried) + div64_u64(PERF_HRTIMER_MAX_LATE, period);
-	local64_set(&event->hw.period_left, period + min(carried, rest));
+	local64_set(&event->hw.period_left, period + min(carried, *rest));
+	/* It may have started to send signals. */
+	event->hw.hrtimer_least = 0;
 
 	return min(taken, limit * period);
 }
 
-/**
- * perf_hrtimer_rearm - wait for the next end of a period
- * @event: a sampling clock event whose timer has just expired
- * @early: whether it was ahead of the count
- *
- * If a period ran out while the sample was being written, it is left for the
- * next sample, so that the interrupted code makes progress.
- */
-void perf_hrtimer_rearm(struct perf_event *event, bool early)
+static u64 perf_hrtimer_take_varied(struct perf_event *event, u64 due, u64 *rest)
 {
-	u64 period = perf_hrtimer_period(event);
-	u64 due = perf_hrtimer_due(event);
-	u64 elapsed, soonest = 0;
+	u64 mean = perf_hrtimer_period(event);
+	u64 unsampled = *rest, next = due, late;
 
-	event->pmu->read(event);
-	elapsed = perf_hrtimer_unsampled(event);
-	if (elapsed >= due) {
-		div64_u64_rem(elapsed - due, period, &elapsed);
-		due = period;
+	/* Only the last periods of a long delay need lengths of their own. */
+	div64_u64_rem(unsampled - due, mean, &late);
+	while (unlikely((next = perf_spacing_next(event, mean, next)) <= late))
+		late -= next;
+	local64_set(&event->hw.period_left, next);
+
+	*rest = late;
+	return min_t(u64, unsampled - late, due + PERF_HRTIMER_MAX_LATE);
+}
+
+/**
+ * perf_hrtimer_take_periods - end the periods that have run out
+ * @event: a sampling clock event whose count has just been read
+ * @expiry: filled in
+ *
+ * Return: The time that the sample stands for: one period if the timer is on
+ * time, and 0 if it is ahead of the count or is a beat that came too soon. A late
+ * one adds the periods that it missed, up to PERF_HRTIMER_MAX_LATE.
+ */
+u64 perf_hrtimer_take_periods(struct perf_event *event, struct perf_hrtimer_expiry *expiry)
+{
+	u64 unsampled = perf_hrtimer_unsampled(event);
+	u64 due = perf_hrtimer_due(event);
+	u64 period;
+
+	expiry->now = perf_hrtimer_now(event);
+	expiry->local = sched_clock();
+	expiry->rest = unsampled;
+	expiry->early = unsampled < due;
+	if (expiry->early || due < event->hw.hrtimer_least)
+		return 0;
+
+	if (perf_spacing_varies(event))
+		period = perf_hrtimer_take_varied(event, due, &expiry->rest);
+	else
+		period = perf_hrtimer_take_even(event, due, &expiry->rest);
+	local64_sub(unsampled - expiry->rest, &event->hw.unsampled);
+
+	return period;
+}
+
+static noinline s64 perf_hrtimer_wait_longer(struct perf_event *event, s64 wait, bool early)
+{
+	u64 period = perf_hrtimer_period(event), overdue;
+
+	if (wait <= 0) {
+		div64_u64_rem(-wait, period, &overdue);
+		wait = period - overdue;
 	}
 
 	/* A coarse clock can stand just short of the end: do not spin on it. */
 	if (early)
-		soonest = clamp_t(u64, period / 8, PERF_HRTIMER_MIN_PERIOD, TICK_NSEC);
-	perf_hrtimer_arm(event, max(due - elapsed, soonest));
+		wait = max(wait, clamp_t(s64, period / 8, PERF_HRTIMER_MIN_PERIOD, TICK_NSEC));
+	return wait;
+}
+
+/**
+ * perf_hrtimer_forward - aim the timer at the next end of a period
+ * @event: a sampling clock event whose timer has just expired
+ * @expiry: from perf_hrtimer_take_periods()
+ *
+ * If a period ran out while the sample was being written, it is left for the
+ * next sample, so that the interrupted code makes progress.
+ */
+void perf_hrtimer_forward(struct perf_event *event, const struct perf_hrtimer_expiry *expiry)
+{
+	/* An error in this moves the timer only if it is a matter of skipping a period. */
+	u64 spent = max_t(s64, sched_clock() - expiry->local, 0);
+	ktime_t now = ktime_add_ns(expiry->now, spent);
+	u64 elapsed = expiry->rest + spent;
+	s64 wait;
+
+	if (unlikely(event->hw.hrtimer_least) && !expiry->early)
+		perf_hrtimer_follow_beat(event, elapsed, now);
+
+	wait = perf_hrtimer_due(event) - elapsed;
+	if (unlikely(wait <= 0 || expiry->early))
+		wait = perf_hrtimer_wait_longer(event, wait, expiry->early);
+
+	hrtimer_set_expires(&event->hw.hrtimer, now + min(wait, KTIME_MAX - now));
 }

@@ -8,6 +8,8 @@
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
+#include "spacing.h"
+
 /* Interrupts that are closer together than this can take all of a CPU's time. */
 #define PERF_THROTTLE_STORM_NS	(100 * NSEC_PER_USEC)
 
@@ -62,6 +64,13 @@ static noinline void perf_throttle_lower(struct perf_event *event, u64 ticks, u6
 	hwc->interrupts_level -= min(hwc->interrupts_level, min_t(u64, ticks, 3) * per_tick);
 }
 
+/* The samples of a clock in frequency mode come in clusters, but keep to their mean. */
+static inline bool perf_throttle_mean_is_allowed(struct perf_event *event, u64 per_tick)
+{
+	return event->hw.has_timer && perf_spacing_varies(event) &&
+	       (event->hw.sample_period + 1) * per_tick >= TICK_NSEC;
+}
+
 /**
  * perf_throttle_charge - account for an interrupt in an event's leaky bucket
  * @event: the event
@@ -90,6 +99,9 @@ static inline bool perf_throttle_charge(struct perf_event *event, u64 ticks, u64
 		hwc->interrupts_level++;
 		return false;
 	}
+	if (perf_throttle_mean_is_allowed(event, per_tick))
+		return false;
+
 	hwc->interrupts_level = size + 1;
 	return true;
 }

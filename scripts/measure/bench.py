@@ -3,7 +3,7 @@
 """Print what perf events cost on the patched kernel against the unpatched one.
 
 With no arguments, boot both and count instructions. With two, compare the
-outputs of measure/cost.c from a real machine.
+outputs of measure/cost.c and turns.c from a real machine.
 """
 
 import os
@@ -28,6 +28,7 @@ ROWS = (("Page-fault sample", "sample", 0.85, 0.85),
         ("Cycles sample, Intel's driver", "sample-intel", 0.90, 1.0),
         ("Cycles sample, AMD's driver", "sample-amd", 0.90, 1.0),
         ("Cycles sample", "sample-cycles", None, None),
+        ("cpu-clock sample", "sample-clock", 0.95, 1.0),
         ("Switch pair, one mapped event", "switch-mapped", 0.95, 1.0),
         ("Switch pair, one counting event", "switch-counted", 0.95, 1.0),
         ("Switch pair, mapped cpu-clock", "switch-cpu-clock", 0.95, 1.0),
@@ -42,6 +43,20 @@ ROWS = (("Page-fault sample", "sample", 0.85, 0.85),
         ("  the longest interrupt", "tick-steered-worst", None, None),
         ("  other tasks, in that second", "tick-steered-other", None, None),
         ("Tick, 100 mapped in the raw clock", "tick-raw", None, None))
+# The cases of turns.c, and the most writes to the timer device that a sample may take.
+# None may take more than on the unpatched kernel.
+TURNS = (("2 processes, 10 us each", "turns-2", 6),
+         ("16 processes", "turns-16", None),
+         ("2 at a fixed period", "turns-fixed", None),
+         ("2 at 99 Hz", "turns-slow", None),
+         ("2, one of them sampled", "turns-half", None),
+         ("The same, 50 us each", "turns-long", None),
+         ("1 that sleeps for 10 us", "turns-idle", None),
+         ("1 that sleeps for 0 to 300 us", "turns-random", None),
+         ("1 that sleeps for 1 ms", "turns-rare", None))
+# QEMU's trace events for a write to the timer and to the console, and how the first is logged.
+TIMERS = {"x86_64": ("apic_mem_writel", "serial_write", "apic_mem_writel 0x380 "),
+          "arm64": ("arm_gt_?val_write", "pl011_write", "val_write: ")}
 # QEMU's name for the registers of each slow clocksource.
 DEVICES = {"hpet": "hpet", "acpi_pm": "acpi-tmr"}
 READ_ROWS = [row for row in ROWS if row[1] == "sample" or row[1].startswith("switch")]
@@ -52,6 +67,7 @@ SAMPLES = {"sample": ("fault-sampled", "fault"), "sample-chained": ("fault-chain
            "sample-traced": ("rename-traced", "rename")}
 CYCLES = {"sample-intel", "sample-amd", "sample-cycles"}
 READ_OPERATIONS = 4096
+CLOCK_OPERATIONS = 2_000_000
 LOCAL = "perf_clock=local"
 
 
@@ -90,25 +106,57 @@ def measure(tree: str, append: str, pmus: Sequence[str]) -> Costs:
     return parse(text, tree, [row for row in ROWS if row[1] not in absent])
 
 
-def device_reads(tree: str, clocksource: str) -> Costs:
-    """QEMU logs each read of a register, and each "@" that is printed between two cases."""
-    cases = ["fault", "fault-sampled", *(case for _, case, *_ in READ_ROWS[1:])]
-    commands = f"grep -x {clocksource} /sys/devices/system/clocksource/*/current_* || exit\n"
-    commands += "".join(f"echo @; /measure/cost {case} {READ_OPERATIONS} || exit\n" for case in cases)
+def traced(tree: str, commands: Sequence[str], events: str, append: str = "") -> tuple[str, list[str]]:
+    """The output of the commands, and for each the trace that QEMU logs between two "@" on the console."""
+    mark = "echo @ >/dev/console; sleep 0.01\n"
     with tempfile.NamedTemporaryFile("r", dir=SCRIPTS.parent / "build") as log:
-        boot(tree, commands + "echo @",
-             f"-trace memory_region_ops_read -trace serial_write -D {log.name}",
-             f"clocksource={clocksource}")
-        parts = log.read().split("write addr 0x00 val 0x40")[-len(cases) - 1:-1]
-    return with_sample({case: part.count(f"name '{DEVICES[clocksource]}'") / READ_OPERATIONS
-                        for case, part in zip(cases, parts, strict=True)})
+        text = boot(tree, "".join(f"{mark}{command} || exit\n" for command in commands) + mark,
+                    "".join(f"-trace {event} " for event in events.split()) + f"-D {log.name}", append)
+        return text, re.split(r"addr 0x0+ val(?:ue)? 0x0*40\b", log.read())[-len(commands) - 1:-1]
 
 
-def print_costs(unit: str, stock: Costs, boots: dict[str, Costs], judge: bool) -> bool:
+def device_reads(tree: str, clocksource: str) -> Costs:
+    cases = ["fault", "fault-sampled", *(case for _, case, *_ in READ_ROWS[1:])]
+    text, parts = traced(tree, [f"grep -x {clocksource} /sys/devices/system/clocksource/*/current_*",
+                                *(f"/measure/cost {case} {READ_OPERATIONS}" for case in cases),
+                                f"/measure/cost sample-clock {CLOCK_OPERATIONS}",
+                                f"/measure/cost spin {CLOCK_OPERATIONS}"],
+                         "memory_region_ops_read serial_write", f"clocksource={clocksource}")
+    *reads, sampled, plain = (part.count(f"name '{DEVICES[clocksource]}'") for part in parts[1:])
+    return with_sample({case: count / READ_OPERATIONS for case, count in zip(cases, reads, strict=True)}
+                       | {"clock": (sampled - plain) / parse(text, tree, ())["sample-clock-samples"]})
+
+
+def timer_writes(tree: str, arch: str) -> Costs:
+    *events, write = TIMERS[arch]
+    cases = [case for _, case, _ in TURNS]
+    text, parts = traced(tree, [f"/measure/turns {case}" for case in (*cases, "turns-left")], " ".join(events))
+    return parse(text, tree, ()) | {f"{case}-writes": part.count(write) for case, part in zip(cases, parts)}
+
+
+def print_timer(stock: Costs, patched: Costs) -> bool:
+    good = patched["turns-left"] <= 1
+    print(f"\n{'Timer, for each task-clock sample':34}{'writes':>27}{'interrupts':>27}{'instructions':>27}\n"
+          f"{'':34}" + f"{'unpatched':>10}{'patched':>9}{'ratio':>8}" * 3)
+    for name, case, limit in TURNS:
+        writes, interrupts = ([costs[f"{case}-{what}"] / costs[f"{case}-samples"] for costs in (stock, patched)]
+                              for what in ("writes", "interrupts"))
+        within = 0 < writes[1] <= min(writes[0], limit or writes[0])
+        print(f"{name:34}" + "".join(f"{old:10.1f}{new:9.1f}{new / old:8.2f}" for old, new in (writes, interrupts))
+              + f"{stock[case]:10.0f}{patched[case]:9.0f}{patched[case] / stock[case]:8.2f}"
+              + "  EXCEEDED" * (not within))
+        good &= within
+    print(f"Instructions are for each turn. After the sampled task has left, {patched['turns-left']:.0f} more timer",
+          "expires; the limit is 1" + "  EXCEEDED" * (patched["turns-left"] > 1))
+    return good
+
+
+def print_costs(unit: str, stock: Costs, boots: dict[str, Costs], judge: bool,
+                rows: Sequence[Row] = ROWS) -> bool:
     good = True
     print(f"{unit:34}{'unpatched':>10}"
           + "".join(f"{title:>10}{'ratio':>8}" + f"{'limit':>7}" * judge for title in boots))
-    for name, case, *limits in ROWS:
+    for name, case, *limits in rows:
         if any(case not in costs for costs in (stock, *boots.values())):
             continue
         line, within = f"{name:34}{stock[case]:10.0f}", True
@@ -129,6 +177,9 @@ def main() -> int:
         stock, patched = (parse(Path(path).read_text(errors="replace"), path, ROWS[:1])
                           for path in sys.argv[1:])
         print_costs("Nanoseconds", stock, {"patched": patched}, judge=False)
+        print()
+        print_costs("A turn, beyond its work", stock, {"patched": patched}, judge=False,
+                    rows=[(name, case, None, None) for name, case, _ in (("Not sampled", "turns-plain", 0), *TURNS)])
         return 0
 
     target = Target.current()
@@ -143,6 +194,7 @@ def main() -> int:
         good &= worst <= WORST_TICK
         print(f"\nThe longest interrupt after a new rate is {worst:.2f} ordinary ticks; the limit is",
               f"{WORST_TICK}" + "  EXCEEDED" * (worst > WORST_TICK))
+        good &= print_timer(*pool.map(timer_writes, trees, [target.arch] * 2))
         for clocksource in DEVICES if target.arch == "x86_64" else ():
             stock, patched = pool.map(device_reads, trees, [clocksource] * 2)
             if patched["sample"] < 0.5:
@@ -150,6 +202,10 @@ def main() -> int:
             print(f"\n{'Device reads, ' + clocksource:34}{'unpatched':>10}{'patched':>10}")
             for name, case, *_ in READ_ROWS:
                 print(f"{name:34}{abs(stock[case]):10.1f}{abs(patched[case]):10.1f}")
+            within = round(patched["clock"], 1) <= round(stock["clock"], 1)
+            print(f"{'cpu-clock sample':34}{stock['clock']:10.1f}{patched['clock']:10.1f}"
+                  + "  EXCEEDED" * (not within))
+            good &= within
     return not good
 
 

@@ -78,8 +78,8 @@ TEST_F(timer, new_frequency)
 	ASSERT_TRUE(session_open(s));
 	ASSERT_TRUE(session_limit_rate(s, LIMIT));
 	ASSERT_TRUE(session_set_period(s, 100));
-	ASSERT_TRUE(session_refresh(s, 3));
-	EXPECT_GE(s->self.sum, 30 * MSEC);
+	ASSERT_TRUE(session_refresh(s, 30));
+	EXPECT_GE(s->self.sum, 250 * MSEC);
 
 	EXPECT_EQ(ioctl(s->sampler.fd, PERF_EVENT_IOC_PERIOD, &too_high), -1);
 	EXPECT_EQ(errno, EINVAL);

@@ -15,6 +15,7 @@ void ledger_set_period(struct ledger *ledger, bool freq, __u64 value, struct ran
 {
 	ledger->old_period = ledger->period;
 	ledger->changed = count.max;
+	ledger->varies = freq;
 
 	if (ledger->kind == SOURCE_CLOCK)
 		ledger->period = MAX(freq ? SEC / value : value, MIN_CLOCK_PERIOD);
@@ -59,15 +60,17 @@ static bool check_hits(struct ledger *ledger, __u64 period, __u64 count, __u64 l
 	return true;
 }
 
-/* Clocks: whole periods, and all of them, apart from the time that was skipped. */
+/* Clocks: all the periods, apart from the time that was skipped. Fixed ones come whole. */
 static bool check_clock(struct ledger *ledger, __u64 period, __u64 count, __u64 lag)
 {
 	struct range *skipped = &ledger->skipped;
 	__u64 armed = ledger->period;
 
-	if (count <= ledger->changed && !(period % ledger->old_period))
+	if (count <= ledger->changed && ledger->varies)
+		armed = MAX(armed, ledger->old_period);
+	else if (count <= ledger->changed && !(period % ledger->old_period))
 		armed = period % armed ? ledger->old_period : MAX(armed, ledger->old_period);
-	if (!period || period % armed)
+	if (period < MIN_CLOCK_PERIOD || (!ledger->varies && period % armed))
 		return complain("period %llu, but the timer runs at %llu", period, armed);
 
 	/* A sample at the limit leaves the rest of a stall out. */

@@ -30,6 +30,8 @@ struct ledger {
 	/* The one before, which holds for samples up to the count @changed. */
 	__u64 old_period;
 	__u64 changed;
+	/* Clocks in frequency mode: the periods are only their mean. */
+	bool varies;
 	/* The count at which the period in progress ends. */
 	struct range due;
 	/* The sum of the periods, and how far it was behind at the last sample. */

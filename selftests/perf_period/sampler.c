@@ -13,6 +13,7 @@ bool sampler_open(struct sampler *sampler, struct perf_event_attr *attr,
 			     PERF_SAMPLE_READ;
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
 
+	sampler->has_ip = attr->sample_type & PERF_SAMPLE_IP;
 	sampler->has_period = attr->sample_type & PERF_SAMPLE_PERIOD;
 	sampler->fd = sys_perf_event_open(attr, pid, cpu, group_fd, 0);
 	if (sampler->fd < 0)
@@ -46,6 +47,8 @@ bool sampler_next(struct sampler *sampler, struct record *record)
 	if (record->type != PERF_RECORD_SAMPLE && record->type != PERF_RECORD_READ)
 		return true;
 
+	if (record->type == PERF_RECORD_SAMPLE && sampler->has_ip)
+		record->ip = *word++;
 	memcpy(pid_and_tid, word++, sizeof(pid_and_tid));
 	record->tid = pid_and_tid[1];
 	if (record->type == PERF_RECORD_SAMPLE) {

@@ -8,7 +8,7 @@
 
 struct sampler {
 	int fd;
-	bool has_period;
+	bool has_ip, has_period;
 	struct perf_event_mmap_page *page;
 };
 
@@ -16,6 +16,7 @@ struct sampler {
 struct record {
 	__u32 type;
 	__u32 tid;
+	__u64 ip;	/* 0 without PERF_SAMPLE_IP */
 	__u64 time;
 	__u64 id;
 	__u64 period;	/* 0 without PERF_SAMPLE_PERIOD */
@@ -23,7 +24,7 @@ struct record {
 	__u64 running;
 };
 
-/* Adds the fields of struct record to attr->sample_type, except the period. */
+/* Adds the fields of struct record to attr->sample_type, except the ip and the period. */
 bool sampler_open(struct sampler *sampler, struct perf_event_attr *attr,
 		  int pid, int cpu, int group_fd);
 void sampler_close(struct sampler *sampler);

@@ -34,6 +34,7 @@ struct recording {
 	u64			sample_type;
 	bool			fixed;
 	bool			on_exec;
+	bool			clock;
 	pid_t			mapped_thread;	/* 0 if there is no thread map */
 	struct made_up_id	ids[2][MADE_UP_MAX_IDS];
 	struct row		rows[8];
@@ -95,7 +96,7 @@ static int replay(struct evlist *evlist, const void *arg)
 {
 	const struct recording *rec = arg;
 	const struct perf_event_attr attr = {
-		.config		= PERF_COUNT_SW_PAGE_FAULTS,
+		.config		= rec->clock ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_PAGE_FAULTS,
 		.sample_type	= rec->sample_type,
 		.sample_period	= 1000,
 		.freq		= !rec->fixed,
@@ -372,6 +373,24 @@ static int test__weights(struct test_suite *test __maybe_unused, int subtest __m
 	return made_up__run(weights, NULL);
 }
 
+static int test__clock(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct recording rec = {
+		.sample_type = BASIC,
+		.clock = true,
+		.ids = { { { 11, -1, 100 } } },
+		.rows = {
+			{ { 0, 1000, 0, 0, 100, 600000 },	{ 11, 0, 0, false } },
+			{ { 0, 1100, 0, 0, 100, 1999999 },	{ 11, 100, 600000, false } },
+			/* Only a late sample is a change, there and back. */
+			{ { 0, 1200, 0, 0, 100, 2000000 },	{ 11, 100, 1999999, true } },
+			{ { 0, 1300, 0, 0, 100, 900000 },	{ 11, 100, 2000000, true } },
+		},
+	};
+
+	return made_up__run(replay, &rec);
+}
+
 static int test__line(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	const struct period_step step = { .time = 5000000001, .id = 11, .old = 70, .period = 90 };
@@ -396,6 +415,7 @@ static struct test_case period_streams_tests[] = {
 	TEST_CASE("Samples without a time", no_time),
 	TEST_CASE("Samples that read a group", group_read),
 	TEST_CASE("Unknown weights", weights),
+	TEST_CASE("The random spacing of a clock", clock),
 	TEST_CASE("The line for a change", line),
 	{ .name = NULL, }
 };

@@ -204,11 +204,17 @@ static int add_count(struct coverage *coverage, struct evlist *evlist, u64 id,
 	const u64 fields[] = {
 		PERF_EVENT_UPDATE__COUNT, id,
 		count->value, count->running, count->lost, count->filtered, count->tick,
+		count->stolen,
 	};
 	union perf_event event = { .header.type = PERF_RECORD_EVENT_UPDATE };
 
 	event.header.size = sizeof(event.header) + sizeof(fields);
 	memcpy((void *)&event + sizeof(event.header), fields, sizeof(fields));
+	/* A record may end before the last field, and what follows it is then not its own. */
+	if (!count->stolen) {
+		event.header.size -= sizeof(u64);
+		memset((void *)&event + event.header.size, 1, sizeof(u64));
+	}
 	return coverage__add_count(coverage, evlist, &event);
 }
 
@@ -640,11 +646,28 @@ static int test__varying(struct test_suite *test __maybe_unused, int subtest __m
 		{ { CLOCK_1KHZ },
 		  { { .period = 2 * MS }, { .period = 2 * MS }, { .period = MS, .changed = true } },
 		  .line = "changes: 1 (a clock is not adjusted, but 2 samples came late)\n" },
+		{ { CLOCK_1KHZ }, PERIODS(MS / 2, 2 * MS - 1, MS),
+		  .line = "changes: 0 (a clock is not adjusted; the kernel spaces its samples" },
 		/* The kernel raises the period to 10 us. */
 		{ { .sample_period = US }, PERIODS(10 * US, 10 * US, 10 * US),
 		  .line = "changes: 0 (fixed period)\n" },
 		{ { FAULTS_100 }, PERIODS(100, 700, 100),
 		  .line = "changes: 0 (the range is that of the weights of the samples)\n" },
+	};
+
+	return check_stories(stories, ARRAY_SIZE(stories));
+}
+
+static int test__stolen(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct story stories[] = {
+		{ { CLOCK_1KHZ }, PERIODS(MS, MS, MS), { 10 * MS, 10 * MS, .stolen = 6 * MS },
+		  .line = "stolen: 60.0% (the host did not run the virtual CPU)\nremainder: 10.0%" },
+		{ { CLOCK_1KHZ }, PERIODS(MS, MS, MS), { 10 * MS, 10 * MS, .stolen = 7 * MS },
+		  .line = "1000.0 Hz (3 samples in 0.003 s of running time that was not stolen)" },
+		{ { .sample_period = MS, .sample_type = PERF_SAMPLE_READ },
+		  PERIODS(MS, 8 * MS, MS), { 10 * MS, 10 * MS, .stolen = 7 * MS },
+		  .line = "note: 70.0% of the count was stolen; with :S, that is in the weights" },
 	};
 
 	return check_stories(stories, ARRAY_SIZE(stories));
@@ -802,6 +825,12 @@ static int test__stalls(struct test_suite *test __maybe_unused, int subtest __ma
 			"while stalled: up to 40.0%\n"
 			"remainder: 58.0% (such as periods that were never finished)\n",
 		}, {
+			/* In frequency mode, the sample's own period can be any. */
+			{ CLOCK_1KHZ }, 100 * MS + 600 * US, { 0, 0 },
+			TWO_STALLS
+			"coverage: 2.0% (201200000 of 10000000000)\n"
+			"while stalled: up to 98.0%\n",
+		}, {
 			/* Three whole periods fit in the limit. One stall has no known start. */
 			{ CLOCK_EVERY(30 * MS) }, 120 * MS, { 0, 120 * MS },
 			TWO_STALLS
@@ -843,6 +872,7 @@ static struct test_case sample_coverage_tests[] = {
 	TEST_CASE("Figures that are in doubt", doubts),
 	TEST_CASE("A throttled clock in a group", clock_group),
 	TEST_CASE("Stalls of a clock", stalls),
+	TEST_CASE("Stolen time", stolen),
 	{ .name = NULL, }
 };
 

@@ -19,6 +19,7 @@
 #include "machine.h"
 #include "multi/timeline.h"
 #include "multi/trace-json.h"
+#include "period/streams.h"
 #include "requests/frames.h"
 #include "session.h"
 #include "strbuf.h"
@@ -169,10 +170,13 @@ static u64 interval_of(struct evsel *evsel)
 static int draw_stack(struct json_sink *out, struct row *row, const struct timeline_sample *sample)
 {
 	const struct strbuf *frames = &out->frames;
-	u64 interval = interval_of(sample->evsel);
+	u64 interval = interval_of(sample->evsel), period = sample->sample->period, longer = 0;
 	size_t same = 0;
 
-	if (sample->position > row->until + interval / 2)
+	/* The kernel can space a clock's samples at random, and then says how long it has waited. */
+	if (evsel__is_clock(sample->evsel) && !evsel__came_late(sample->evsel, period))
+		longer = period - min(period, interval);
+	if (sample->position > row->until + longer + interval / 2)
 		close_frames(out, row, 0, row->until);
 
 	while (same < min(frames->len, row->frames.len) &&

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <api/fs/fs.h>
 #include <internal/xyarray.h>
+#include <linux/kernel.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
@@ -42,6 +44,24 @@ void evsel__config_count(struct evsel *evsel)
 		evsel->core.attr.read_format |= PERF_FORMAT_TOTAL_TIME_RUNNING;
 }
 
+/* The kernel has this line only if it has left some out. */
+static u64 stolen_time(int fd)
+{
+	static const char label[] = "\nstolen_time:";
+	char path[32], *text, *line;
+	size_t size;
+	u64 stolen;
+
+	scnprintf(path, sizeof(path), "self/fdinfo/%d", fd);
+	if (procfs__read_str(path, &text, &size))
+		return 0;
+
+	line = strstr(text, label);
+	stolen = line ? strtoull(line + strlen(label), NULL, 10) : 0;
+	free(text);
+	return stolen;
+}
+
 /* perf_evsel__read() will not do: with PERF_FORMAT_GROUP it only knows the leader. */
 static int add_descriptor(struct evsel *evsel, int fd, struct event_count *count)
 {
@@ -69,6 +89,8 @@ static int add_descriptor(struct evsel *evsel, int fd, struct event_count *count
 		count->running += words[1 + enabled];
 	if (lost)
 		count->lost += words[end - 1];
+	if (words[value] && evsel__is_clock(evsel) && evsel->core.attr.sample_period)
+		count->stolen += stolen_time(fd);
 	return 0;
 }
 
@@ -142,6 +164,7 @@ ssize_t event_counts__write(struct event_counts *counts, struct evlist *evlist,
 			.lost		= now.lost - written->lost,
 			.filtered	= now.filtered - written->filtered,
 			.tick		= now.tick,
+			.stolen		= now.stolen - min(now.stolen, written->stolen),
 		};
 		if (perf_data__write(data, &record, sizeof(record)) < 0)
 			return -1;
@@ -158,24 +181,40 @@ void event_counts__exit(struct event_counts *counts)
 	counts->nr = 0;
 }
 
-/* The count in a PERF_RECORD_EVENT_UPDATE, or NULL if it holds none or only part of one. */
-const struct event_count *perf_event__count(const union perf_event *event)
+/* How many bytes of a struct event_count a PERF_RECORD_EVENT_UPDATE holds; 0 if too few. */
+size_t perf_event__count_size(const union perf_event *event)
 {
 	const struct count_record *record = (const void *)event;
 
-	if (event->header.size < sizeof(*record) || record->type != PERF_EVENT_UPDATE__COUNT)
-		return NULL;
-	return &record->count;
+	if (event->header.size < offsetof(struct count_record, count.stolen) ||
+	    record->type != PERF_EVENT_UPDATE__COUNT)
+		return 0;
+	return event->header.size < sizeof(*record) ? offsetof(struct event_count, stolen) :
+						      sizeof(record->count);
+}
+
+/* The fields that the record lacks are 0. */
+struct event_count perf_event__count(const union perf_event *event)
+{
+	const struct count_record *record = (const void *)event;
+	struct event_count count = {};
+
+	memcpy(&count, &record->count, perf_event__count_size(event));
+	return count;
 }
 
 size_t perf_event__fprintf_count(const union perf_event *event, FILE *fp)
 {
-	const struct event_count *count = perf_event__count(event);
+	struct event_count count = perf_event__count(event);
+	size_t size;
 
-	if (!count)
+	if (!perf_event__count_size(event))
 		return fprintf(fp, "... count: (truncated)\n");
 
-	return fprintf(fp, "... count: %" PRIu64 ", running %" PRIu64 ", lost %" PRIu64
-		       ", filtered %" PRIu64 ", tick %" PRIu64 "\n",
-		       count->value, count->running, count->lost, count->filtered, count->tick);
+	size = fprintf(fp, "... count: %" PRIu64 ", running %" PRIu64 ", lost %" PRIu64
+		       ", filtered %" PRIu64 ", tick %" PRIu64,
+		       count.value, count.running, count.lost, count.filtered, count.tick);
+	if (count.stolen)
+		size += fprintf(fp, ", stolen %" PRIu64, count.stolen);
+	return size + fprintf(fp, "\n");
 }

@@ -22,8 +22,11 @@ union perf_event;
  * @filtered:	samples dropped by a BPF filter
  * @tick:	for an event that follows tasks or a cgroup, the nanoseconds
  *		between timer ticks; 0 for a CPU-wide event
+ * @stolen:	the part of a clock's @value that a hypervisor took, and that
+ *		the kernel has left out of the periods
  *
- * This is the payload of the record. It can only grow, by u64s at the end.
+ * This is the payload of the record. It can only grow, by u64s at the end, and
+ * has at least the fields before @stolen.
  */
 struct event_count {
 	u64	value;
@@ -31,6 +34,7 @@ struct event_count {
 	u64	lost;
 	u64	filtered;
 	u64	tick;
+	u64	stolen;
 };
 
 /* The totals that have been written so far, by evsel index. Starts out zeroed. */
@@ -46,7 +50,8 @@ ssize_t event_counts__write(struct event_counts *counts, struct evlist *evlist,
 			    struct perf_data *data);
 void event_counts__exit(struct event_counts *counts);
 
-const struct event_count *perf_event__count(const union perf_event *event);
+size_t perf_event__count_size(const union perf_event *event);
+struct event_count perf_event__count(const union perf_event *event);
 size_t perf_event__fprintf_count(const union perf_event *event, FILE *fp);
 
 #endif /* __PERF_PERIOD_COUNT_H */

@@ -78,26 +78,6 @@ bool coverage__can_sort(struct perf_session *session)
 	return !perf_data__is_dir(session->data) || perf_data__size(session->data) <= affordable;
 }
 
-/* The period of a clock sample that is on time, or 0 for any other event. */
-static u64 clock_period(const struct evsel *evsel)
-{
-	const struct perf_event_attr *attr = &evsel->core.attr;
-	u64 period = attr->sample_period;
-
-	if (!period || !evsel__is_clock(evsel))
-		return 0;
-
-	/* The kernel takes no shorter one. */
-	return max_t(u64, attr->freq ? NSEC_PER_SEC / period : period, 10 * NSEC_PER_USEC);
-}
-
-static bool came_late(const struct evsel *evsel, u64 charged)
-{
-	u64 period = clock_period(evsel);
-
-	return period && charged / 2 >= period;
-}
-
 static struct event_coverage *coverage__findnew(struct coverage *coverage,
 						const struct evsel *evsel)
 {
@@ -121,9 +101,16 @@ static const struct event_coverage *coverage__find(const struct coverage *covera
 static bool ends_stall(const struct evsel *evsel, u64 charged)
 {
 	const u64 limit = CLOCK_MAX_MISSED_MS * NSEC_PER_MSEC;
-	u64 period = clock_period(evsel);
+	u64 period = evsel__clock_period(evsel);
 
-	return period && period <= limit && charged == period + limit / period * period;
+	if (!period || period > limit)
+		return false;
+	/* Its own can be of any length that is not late. */
+	if (evsel->core.attr.freq)
+		return evsel__came_late(evsel, charged) && charged > limit &&
+		       !evsel__came_late(evsel, charged - limit);
+
+	return charged == period + limit / period * period;
 }
 
 int coverage__add_sample(struct coverage *coverage, const struct evsel *evsel, u64 weight,
@@ -143,7 +130,7 @@ int coverage__add_sample(struct coverage *coverage, const struct evsel *evsel, u
 		ec->min_period = step->period;
 	ec->max_period = max(ec->max_period, step->period);
 	ec->changes += step->changed;
-	ec->late += came_late(evsel, step->period);
+	ec->late += evsel__came_late(evsel, step->period);
 	ec->backward += step->backward;
 	ec->gaps += !!step->gap;
 	ec->gap_time += step->gap;
@@ -160,10 +147,14 @@ int coverage__add_sample(struct coverage *coverage, const struct evsel *evsel, u
 int coverage__add_count(struct coverage *coverage, struct evlist *evlist,
 			const union perf_event *event)
 {
-	const struct event_count *count = perf_event__count(event);
-	struct evsel *evsel = count ? evlist__id2evsel(evlist, event->event_update.id) : NULL;
+	struct event_count count = perf_event__count(event);
 	struct event_coverage *ec;
+	struct evsel *evsel;
 
+	if (!perf_event__count_size(event))
+		return 0;
+
+	evsel = evlist__id2evsel(evlist, event->event_update.id);
 	if (!evsel)
 		return 0;
 
@@ -172,11 +163,12 @@ int coverage__add_count(struct coverage *coverage, struct evlist *evlist,
 		return -ENOMEM;
 
 	ec->has_count = true;
-	ec->count.value += count->value;
-	ec->count.running += count->running;
-	ec->count.lost += count->lost;
-	ec->count.filtered += count->filtered;
-	ec->count.tick = count->tick;
+	ec->count.value += count.value;
+	ec->count.running += count.running;
+	ec->count.lost += count.lost;
+	ec->count.filtered += count.filtered;
+	ec->count.stolen += count.stolen;
+	ec->count.tick = count.tick;
 	return 0;
 }
 
@@ -233,10 +225,12 @@ static void print_rates(const struct coverage *coverage, struct evsel *evsel, FI
 	else
 		line(fp, "requested rate", "1 in %" PRIu64 " events", request);
 
+	running -= min(running, ec->count.stolen);
 	if (running) {
 		rate = ec->overflows / seconds(running);
-		line(fp, "achieved rate", "%.*f Hz (%" PRIu64 " samples in %s of running time)",
-		     decimals(rate), rate, ec->overflows, duration_str(running, buf));
+		line(fp, "achieved rate", "%.*f Hz (%" PRIu64 " samples in %s of running time%s)",
+		     decimals(rate), rate, ec->overflows, duration_str(running, buf),
+		     ec->count.stolen ? " that was not stolen" : "");
 	} else if (ec->gap_time) {
 		rate = ec->gaps / seconds(ec->gap_time);
 		line(fp, "achieved rate", "%.*f Hz (from the time between samples, sleep included)",
@@ -258,6 +252,8 @@ static void print_changes(const struct event_coverage *ec, struct evsel *evsel, 
 	else if (ec->late)
 		line(fp, label, "0 (the range is that of %" PRIu64 " samples that came late)",
 		     ec->late);
+	else if (freq && evsel__is_clock(evsel) && ec->min_period != ec->max_period)
+		line(fp, label, "0 (a clock is not adjusted; the kernel spaces its samples at random)");
 	else if (freq)
 		line(fp, label, "%" PRIu64, ec->changes);
 	else if (ec->min_period != ec->max_period)
@@ -378,6 +374,9 @@ static void print_shortfall(const struct coverage *coverage, struct evsel *evsel
 			attr->freq ? 0 : attr->sample_period;
 	double share;
 
+	if (ec->count.stolen && !(attr->sample_type & PERF_SAMPLE_READ))
+		line(fp, "stolen", "%.1f%% (the host did not run the virtual CPU)",
+		     take(&rest, ec->count.stolen, count));
 	if (counted_throttled(&ec->count, evsel, throttled))
 		line(fp, "while throttled", "%.1f%%", take(&rest, throttled, count));
 	if (ec->count.lost)
@@ -445,6 +444,9 @@ static void print_coverage(const struct coverage *coverage, struct evsel *evsel,
 	else if (percent(ec->weight, count) > 101)
 		line(fp, "note", "the periods add up to more than was counted");
 
+	if (ec->count.stolen && (evsel->core.attr.sample_type & PERF_SAMPLE_READ))
+		line(fp, "note", "%.1f%% of the count was stolen; with :S, that is in the weights",
+		     percent(ec->count.stolen, count));
 	if (throttled && !counted)
 		line(fp, "note", "the count itself may lack what happened while throttled");
 }

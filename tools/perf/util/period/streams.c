@@ -10,6 +10,7 @@
 #include <linux/bitops.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include <linux/zalloc.h>
 
 #include "debug.h"
@@ -75,6 +76,38 @@ const char *evsel__event_count_str(struct evsel *evsel, u64 sum, char *buf, size
 
 	scnprintf(buf, size, "%" PRIu64, sum);
 	return buf;
+}
+
+/* The mean period of a clock's samples that are on time, or 0 for any other event. */
+u64 evsel__clock_period(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	u64 period = attr->sample_period;
+
+	if (!period || !evsel__is_clock(evsel))
+		return 0;
+
+	/* The kernel takes no shorter one. */
+	return max_t(u64, attr->freq ? NSEC_PER_SEC / period : period, 10 * NSEC_PER_USEC);
+}
+
+/* Whether a clock's sample includes periods that it missed. Its own is below twice the mean. */
+bool evsel__came_late(const struct evsel *evsel, u64 charged)
+{
+	u64 period = evsel__clock_period(evsel);
+
+	return period && charged / 2 >= period;
+}
+
+static bool period_changed(const struct evsel *evsel, u64 old, u64 period)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	if (!attr->freq || !(attr->sample_type & PERF_SAMPLE_PERIOD) || period == old)
+		return false;
+
+	/* The random spacing of a clock's samples is no change. */
+	return !evsel__is_clock(evsel) || evsel__came_late(evsel, max(old, period));
 }
 
 static size_t stream_key__hash(long key, void *ctx __maybe_unused)
@@ -275,8 +308,7 @@ int period_streams__add(struct period_streams *streams, struct evsel *evsel,
 
 	if (stream->seen) {
 		step->old = stream->period;
-		step->changed = attr->freq && (attr->sample_type & PERF_SAMPLE_PERIOD) &&
-				step->period != step->old;
+		step->changed = period_changed(evsel, step->old, step->period);
 		if (step->time > stream->time)
 			step->gap = step->time - stream->time;
 		step->backward = step->time < stream->time;

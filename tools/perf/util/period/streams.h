@@ -26,7 +26,8 @@ struct period_streams {
  * @old:	the period of the previous sample
  * @period:	the period of this one
  * @overflow:	the event took this sample, and was not just read by its group
- * @changed:	the event is in frequency mode, and @period differs from @old
+ * @changed:	the event is in frequency mode, and @period differs from @old;
+ *		for a clock, because one of the two came late
  * @backward:	its time is before that of the previous sample
  */
 struct period_step {
@@ -48,6 +49,9 @@ int period_streams__add(struct period_streams *streams, struct evsel *evsel,
 			struct period_step *step);
 void period_streams__exit(struct period_streams *streams);
 size_t period_step__fprintf(const struct period_step *step, FILE *fp);
+
+u64 evsel__clock_period(const struct evsel *evsel);
+bool evsel__came_late(const struct evsel *evsel, u64 charged);
 
 bool evsel__weights_unknown(const struct evsel *evsel);
 void evsel__warn_unknown_weights(struct evsel *evsel);
