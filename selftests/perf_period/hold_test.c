@@ -42,23 +42,31 @@ static int open_writes(void)
 	return fd;
 }
 
-/* The limits are for each sample. The tick's own writes count too. */
+static __u64 writes_in_turns(struct turns *turns)
+{
+	int fd = open_writes();
+	__u64 writes;
+
+	for (__u64 end = now_ns() + 300 * MEAN; now_ns() < end;)
+		turns_round(turns);
+	writes = read_event_count(fd);
+	close(fd);
+	return writes;
+}
+
+/* The limits are for each sample, and leave out the writes of the tick and the scheduler. */
 static void expect_at_most(struct __test_metadata *_metadata, FIXTURE_DATA(device) * self,
 			   int tasks, bool freq, int max_writes, int max_expiries)
 {
-	__u64 samples = 0, writes, expiries;
-	int writes_fd, expiries_fd;
+	int expiries_fd = open_timer_expiries();
+	__s64 samples = 0, writes, expiries;
 
 	turns_start(&self->turns, tasks, take_turn);
+	writes = -writes_in_turns(&self->turns);
 	for (int i = 0; i < tasks; i++)
 		profile_open(&self->profiles[i], clock_attr(PERF_COUNT_SW_TASK_CLOCK, freq, MEAN),
 			     self->turns.pids[i]);
-
-	writes_fd = open_writes();
-	expiries_fd = open_timer_expiries();
-	for (__u64 end = now_ns() + 400 * MEAN; now_ns() < end;)
-		turns_round(&self->turns);
-	writes = read_event_count(writes_fd);
+	writes += writes_in_turns(&self->turns);
 	expiries = read_event_count(expiries_fd);
 
 	for (int i = 0; i < tasks; i++) {
@@ -67,20 +75,19 @@ static void expect_at_most(struct __test_metadata *_metadata, FIXTURE_DATA(devic
 	}
 	turns_stop(&self->turns);
 
-	TH_LOG("%llu samples took %llu writes and %llu expiries", samples, writes, expiries);
+	TH_LOG("%lld samples took %lld writes and %lld expiries", samples, writes, expiries);
 	EXPECT_LE(writes, max_writes * samples);
 	EXPECT_LE(expiries, max_expiries * samples);
 }
 
-/* At a beat, the placeholder can expire as well. */
 TEST_F(device, two_tasks)
 {
-	expect_at_most(_metadata, self, 2, true, 4, 5);
+	expect_at_most(_metadata, self, 2, true, 4, 3);
 }
 
 TEST_F(device, sixteen_tasks)
 {
-	expect_at_most(_metadata, self, 16, true, 6, 5);
+	expect_at_most(_metadata, self, 16, true, 6, 3);
 }
 
 TEST_F(device, fixed_period)

@@ -13,12 +13,13 @@
 
 #define PHASES	5
 
-#define PHASE(name)								\
-	extern char __start_##name[], __stop_##name[];				\
-	static __attribute__((__noinline__, __section__(#name))) void name(long turns) \
-	{									\
-		while (turns--)							\
-			asm volatile("");					\
+/* Each has a section of its own, so that the linker tells where it ends. */
+#define PHASE(name)									\
+	extern char __start_in_##name[], __stop_in_##name[];				\
+	static __attribute__((__noinline__, __section__("in_" #name))) void name(long turns) \
+	{										\
+		while (turns--)								\
+			asm volatile("");						\
 	}
 
 PHASE(phase_0)
@@ -27,7 +28,7 @@ PHASE(phase_2)
 PHASE(phase_3)
 PHASE(phase_4)
 
-#define PHASE_CODE(name)	{ name, __start_##name, __stop_##name }
+#define PHASE_CODE(name)	{ name, __start_in_##name, __stop_in_##name }
 
 static const struct {
 	void (*run)(long turns);
@@ -70,6 +71,7 @@ static inline struct perf_event_attr clock_attr(__u64 config, bool freq, __u64 m
 	return (struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE,
 		.config = config,
+		.disabled = 1,
 		.freq = freq,
 		.sample_period = freq ? SEC / mean : mean,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD,
@@ -84,7 +86,8 @@ static inline void profile_open(struct profile *profile, struct perf_event_attr 
 		.shortest = ~0ULL,
 	};
 	if (!move_to_cpu(sched_getcpu()) ||
-	    !sampler_open(&profile->sampler, &attr, pid, pid < 0 ? sched_getcpu() : -1, -1))
+	    !sampler_open(&profile->sampler, &attr, pid, pid < 0 ? sched_getcpu() : -1, -1) ||
+	    ioctl(profile->sampler.fd, PERF_EVENT_IOC_ENABLE, 0))
 		err(1, "cannot sample");
 }
 
@@ -156,6 +159,26 @@ static inline void expect_covers(struct __test_metadata *_metadata, const struct
 	EXPECT_LE(profile->total[BY_PERIOD], time);
 	EXPECT_GE(profile->total[BY_PERIOD] + 2 * profile->mean, time);
 	EXPECT_LE(llabs(samples - wanted), wanted / 100);
+}
+
+/* The phases took @ns of the @time that the event ran. */
+static inline void expect_share(struct __test_metadata *_metadata, const struct profile *profile,
+				int by, __u64 ns, __u64 time)
+{
+	int sampled = 100 * in_phases(profile, by) / profile->total[by], timed = 100 * ns / time;
+
+	TH_LOG("by %s, code that took %d%% reads %d%%", weight_names[by], timed, sampled);
+	EXPECT_LE(abs(sampled - timed), 5);
+}
+
+/* Run each phase once, and return how long that took. */
+static inline __u64 run_phases(long turns)
+{
+	__u64 start = now_ns();
+
+	for (int i = 0; i < PHASES; i++)
+		phases[i].run(turns);
+	return now_ns() - start;
 }
 
 #endif /* PROFILE_H */

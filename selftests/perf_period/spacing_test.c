@@ -98,15 +98,10 @@ static __u64 time_in_bursts;
 
 static void run_burst(int index)
 {
-	__u64 start = now_ns();
-
-	if (index) {
-		phase_0(burst_turns);
-		return;
-	}
-	for (int i = 0; i < PHASES; i++)
-		phases[i].run(burst_turns);
-	time_in_bursts += now_ns() - start;
+	if (index)
+		phase_0(2 * burst_turns);
+	else
+		time_in_bursts += run_phases(burst_turns);
 }
 
 TEST_F_TIMEOUT(burst, gets_its_share_in_the_right_code, 120)
@@ -134,13 +129,8 @@ TEST_F_TIMEOUT(burst, gets_its_share_in_the_right_code, 120)
 	expect_equal_phases(_metadata, profile);
 
 	/* The rest is the kernel's, much of it with interrupts disabled. */
-	for (int by = 0; by < WEIGHTS; by++) {
-		int sampled = 100 * in_phases(profile, by) / profile->total[by];
-		int timed = 100 * time_in_bursts / count;
-
-		TH_LOG("by %s, bursts of %d%% read %d%%", weight_names[by], timed, sampled);
-		EXPECT_LE(abs(sampled - timed), 5);
-	}
+	for (int by = 0; by < WEIGHTS; by++)
+		expect_share(_metadata, profile, by, time_in_bursts, count);
 	if (variant->partner_is_sampled)
 		expect_covers(_metadata, &self->partner, profile_stop(&self->partner));
 	turns_stop(&turns);
@@ -189,10 +179,8 @@ TEST_F(even, with_sigtrap)
 
 TEST_F(even, with_sigio)
 {
-	self->attr.disabled = 1;
 	profile_open(&self->profile, self->attr, 0);
 	ASSERT_EQ(0, fcntl(self->profile.sampler.fd, F_SETFL, O_ASYNC));
-	ASSERT_EQ(0, ioctl(self->profile.sampler.fd, PERF_EVENT_IOC_ENABLE, 0));
 	expect_even(_metadata, &self->profile);
 }
 
@@ -203,7 +191,6 @@ TEST_F(even, without_a_ring)
 	int fd;
 
 	self->attr.size = sizeof(self->attr);
-	self->attr.disabled = 1;
 	fd = sys_perf_event_open(&self->attr, 0, -1, -1, 0);
 	ASSERT_GE(fd, 0);
 

@@ -6,9 +6,10 @@
 #include "turns.h"
 
 #define MODULE		"perf_period_steal"
+#define PARAMETERS	"/sys/module/" MODULE "/parameters/"
 #define MEAN		MSEC
 #define STALL_US	2300
-#define STALLS		1500
+#define STALLS		1000
 
 FIXTURE(steal) {
 	struct profile profile;
@@ -69,7 +70,7 @@ static void set_parameter(const char *name, long usecs)
 {
 	char path[PATH_MAX], text[32];
 
-	snprintf(path, sizeof(path), "/sys/module/" MODULE "/parameters/%s", name);
+	snprintf(path, sizeof(path), PARAMETERS "%s", name);
 	snprintf(text, sizeof(text), "%ld", usecs);
 	if (!write_text(path, text))
 		err(1, "%s", path);
@@ -91,20 +92,21 @@ TEST_F(steal, is_in_no_period)
 	const __u64 stolen = STALLS * STALL_US * USEC;
 	struct profile *profile = &self->profile;
 	long turns = turns_in(MEAN * 2 / 7);
-	__u64 count;
+	int fd = open(PARAMETERS "steal", O_WRONLY);
+	__u64 count, busy = 0;
 
 	profile_open(profile, self->attr, variant->pid);
 	for (int stall = 0; stall < STALLS; stall++) {
-		for (int i = 0; i < PHASES; i++)
-			phases[i].run(turns);
-		set_parameter("steal", STALL_US);
+		busy += run_phases(turns);
+		ASSERT_LT(0, dprintf(fd, "%d", STALL_US));
 	}
 
 	count = profile_stop(profile);
 	ASSERT_GT(count, stolen);
 	expect_covers(_metadata, profile, count - stolen);
 	EXPECT_LT(profile->longest, 2 * MEAN);
-	EXPECT_GT(in_phases(profile, BY_PERIOD), profile->total[BY_PERIOD] * 3 / 4);
+	expect_share(_metadata, profile, BY_NUMBER, busy, count - stolen);
+	expect_share(_metadata, profile, BY_PERIOD, busy, count - stolen);
 	EXPECT_EQ(stolen_in_fdinfo(profile->sampler.fd), stolen);
 }
 
@@ -136,6 +138,7 @@ TEST_F(steal, of_children_is_shown_too)
 
 	self->attr.size = sizeof(self->attr);
 	self->attr.inherit = 1;
+	self->attr.disabled = 0;
 	fd = sys_perf_event_open(&self->attr, 0, -1, -1, 0);
 	ASSERT_GE(fd, 0);
 	if (!fork()) {
