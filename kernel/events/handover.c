@@ -11,6 +11,7 @@
 #include <linux/spinlock.h>
 
 #include "handover.h"
+#include "hrtimer.h"
 
 /* How many more tasks can exit than get a first sample before a period is lost. */
 #define PERF_OPEN_PERIODS	63
@@ -89,6 +90,9 @@ void perf_period_hand_over(struct perf_event *event)
 
 	if (!open || !hwc->has_run)
 		return;
+
+	if (hwc->has_timer)
+		perf_hrtimer_leave_beat(event);
 
 	raw_spin_lock_irqsave(&open->lock, flags);
 	has_room = open->nr < PERF_OPEN_PERIODS;

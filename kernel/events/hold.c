@@ -27,8 +27,9 @@
  * struct perf_hold - the state of one CPU
  * @timer:	the placeholder
  * @started:	when an event's timer was last started
- * @cancelled:	when one that was not behind the tick was last cancelled, or 0 if
- *		one has been started since
+ * @cancelled:	when one that could be held was last cancelled, or 0 if one has
+ *		been started since
+ * @task:	the task of that timer, which may have gone
  * @stay:	the recent time from a start to the next cancellation
  * @absence:	the recent time from a cancellation to the next start
  */
@@ -36,6 +37,7 @@ struct perf_hold {
 	struct hrtimer	timer;
 	ktime_t		started;
 	ktime_t		cancelled;
+	const void	*task;
 	s64		stay;
 	s64		absence;
 };
@@ -61,7 +63,8 @@ static bool perf_hold_ends_within(ktime_t end, ktime_t now, s64 time)
  * @now: the time
  * @expires: when the timer is to expire
  *
- * Return: True if the device had been held.
+ * Return: True if the task takes its turn after another one, which has left the
+ * device held, on a CPU that such tasks have most of.
  */
 bool perf_hold_start(struct hrtimer *timer, ktime_t now, ktime_t expires)
 {
@@ -79,7 +82,8 @@ bool perf_hold_start(struct hrtimer *timer, ktime_t now, ktime_t expires)
 
 	if (held > expires || perf_hold_ends_within(held, now, hold->stay + hold->absence))
 		hrtimer_try_to_cancel(&hold->timer);
-	return true;
+
+	return hold->task != current && hold->absence < hold->stay;
 }
 
 /**
@@ -97,11 +101,12 @@ void perf_hold_cancel(struct hrtimer *timer)
 	if (hrtimer_is_queued(timer))
 		next = min(next, hrtimer_get_expires(timer));
 
-	/* A timer behind the tick does not concern the device. */
+	/* If it is further off, the tick usually comes first, and then there is no write to save. */
 	if (next - hold->started <= TICK_NSEC) {
 		now = ktime_get();
 		perf_hold_note(&hold->stay, now - hold->started);
 		hold->cancelled = now;
+		hold->task = current;
 		keep = !perf_hold_ends_within(next, now, hold->absence);
 	}
 	if (keep && !(is_held && next == hrtimer_get_expires(&hold->timer)))

@@ -48,10 +48,53 @@ static u64 perf_hrtimer_due(struct perf_event *event)
 	return max_t(u64, local64_read(&event->hw.period_left), PERF_HRTIMER_MIN_PERIOD);
 }
 
+/* Leave the end of the period to a beat of the event's own, which comes after @from. */
+static void perf_hrtimer_own_beat(struct perf_event *event, u64 from)
+{
+	from = max(from, event->hw.hrtimer_least);
+	local64_set(&event->hw.period_left,
+		    perf_spacing_own_beat(event, perf_hrtimer_period(event), from));
+}
+
+/*
+ * Whether the period of an event that follows the beat is over. A beat can come too
+ * soon for that, and with interrupts disabled the timer can have missed the next.
+ */
+static bool perf_hrtimer_beat_has_come(struct perf_event *event, u64 unsampled)
+{
+	if (unsampled < event->hw.hrtimer_least)
+		return false;
+	if (perf_hrtimer_due(event) < event->hw.hrtimer_least)
+		perf_hrtimer_own_beat(event, 0);
+
+	return unsampled >= perf_hrtimer_due(event);
+}
+
 static void perf_hrtimer_follow_beat(struct perf_event *event, u64 elapsed, ktime_t now)
 {
-	local64_set(&event->hw.period_left,
-		    perf_spacing_at_beat(perf_hrtimer_period(event), elapsed, now));
+	u64 due = perf_spacing_cpu_beat(perf_hrtimer_period(event), elapsed, now);
+
+	if (due) {
+		local64_set(&event->hw.period_left, due);
+	} else {
+		perf_hrtimer_own_beat(event, elapsed);
+		event->hw.hrtimer_least = 0;
+	}
+}
+
+/**
+ * perf_hrtimer_leave_beat - make hw.period_left alone say when the period ends
+ * @event: a sampling clock event that is off its PMU
+ *
+ * Context: Any.
+ */
+void perf_hrtimer_leave_beat(struct perf_event *event)
+{
+	u64 unsampled = perf_hrtimer_unsampled(event);
+
+	if (event->hw.hrtimer_least && !perf_hrtimer_beat_has_come(event, unsampled))
+		perf_hrtimer_own_beat(event, unsampled);
+	event->hw.hrtimer_least = 0;
 }
 
 /**
@@ -82,17 +125,15 @@ void perf_hrtimer_start(struct perf_event *event)
 		event->hw.hrtimer_least = 0;
 	}
 
+	/* A beat that came while the task was leaving, with interrupts disabled, still counts. */
 	now = ktime_get();
-	due = perf_hrtimer_due(event);
-	/* A beat that came while the task was leaving, with interrupts off, has ended its period. */
-	if (event->hw.hrtimer_least && (unsampled < due || due < event->hw.hrtimer_least)) {
+	if (event->hw.hrtimer_least && !perf_hrtimer_beat_has_come(event, unsampled))
 		perf_hrtimer_follow_beat(event, unsampled, now);
-		due = perf_hrtimer_due(event);
-	}
 
+	due = perf_hrtimer_due(event);
 	if (perf_hold_start(&event->hw.hrtimer, now,
 			    ktime_add_safe(now, due - min(due, unsampled))))
-		event->hw.hrtimer_switches++;
+		event->hw.hrtimer_turns++;
 }
 
 /**
@@ -112,7 +153,10 @@ void perf_hrtimer_throttle(struct perf_event *event)
 	WRITE_ONCE(event->hw.hrtimer_throttled, true);
 }
 
-/* CLOCK_MONOTONIC, just after ->read(). That keeps its reading, which may be of this clock. */
+/*
+ * CLOCK_MONOTONIC, just after ->read(). If perf counts in that clock, cpu-clock has
+ * left its reading in hw.prev_count, and task-clock in its context's clock_floor.
+ */
 static ktime_t perf_hrtimer_now(struct perf_event *event)
 {
 	if (perf_default_clockid() != CLOCK_MONOTONIC)
@@ -132,8 +176,6 @@ static u64 perf_hrtimer_take_even(struct perf_event *event, u64 due, u64 *rest)
 	taken = div64_u64_rem(*rest, period, rest) * period;
 	limit = div64_u64_rem(due, period, &carried) + div64_u64(PERF_HRTIMER_MAX_LATE, period);
 	local64_set(&event->hw.period_left, period + min(carried, *rest));
-	/* It may have started to send signals. */
-	event->hw.hrtimer_least = 0;
 
 	return min(taken, limit * period);
 }
@@ -172,8 +214,15 @@ u64 perf_hrtimer_take_periods(struct perf_event *event, struct perf_hrtimer_expi
 	expiry->local = sched_clock();
 	expiry->rest = unsampled;
 	expiry->early = unsampled < due;
-	if (expiry->early || due < event->hw.hrtimer_least)
+	if (expiry->early)
 		return 0;
+
+	if (unlikely(event->hw.hrtimer_least)) {
+		if (!perf_hrtimer_beat_has_come(event, unsampled))
+			return 0;
+		due = perf_hrtimer_due(event);
+		event->hw.hrtimer_least = 0;
+	}
 
 	if (perf_spacing_varies(event))
 		period = perf_hrtimer_take_varied(event, due, &expiry->rest);
@@ -193,9 +242,13 @@ static noinline s64 perf_hrtimer_wait_longer(struct perf_event *event, s64 wait,
 		wait = period - overdue;
 	}
 
-	/* A coarse clock can stand just short of the end: do not spin on it. */
-	if (early)
+	/*
+	 * A coarse clock can stand just short of the end: do not spin on it. Stolen
+	 * time makes the timer early too, but then the next try finds progress.
+	 */
+	if (early && event->hw.hrtimer_early_at == local64_read(&event->hw.unsampled))
 		wait = max(wait, clamp_t(s64, period / 8, PERF_HRTIMER_MIN_PERIOD, TICK_NSEC));
+	event->hw.hrtimer_early_at = local64_read(&event->hw.unsampled);
 	return wait;
 }
 
@@ -209,7 +262,7 @@ static noinline s64 perf_hrtimer_wait_longer(struct perf_event *event, s64 wait,
  */
 void perf_hrtimer_forward(struct perf_event *event, const struct perf_hrtimer_expiry *expiry)
 {
-	/* An error in this moves the timer only if it is a matter of skipping a period. */
+	/* This cancels out of now + wait, and only tells whether the period has run out. */
 	u64 spent = max_t(s64, sched_clock() - expiry->local, 0);
 	ktime_t now = ktime_add_ns(expiry->now, spent);
 	u64 elapsed = expiry->rest + spent;

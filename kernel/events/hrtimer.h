@@ -40,6 +40,7 @@ static inline void perf_hrtimer_stamp(struct perf_event *event, struct perf_samp
 	data->sample_flags |= PERF_SAMPLE_TIME;
 }
 
+void perf_hrtimer_leave_beat(struct perf_event *event);
 void perf_hrtimer_start(struct perf_event *event);
 void perf_hrtimer_throttle(struct perf_event *event);
 u64 perf_hrtimer_take_periods(struct perf_event *event, struct perf_hrtimer_expiry *expiry);

@@ -7,14 +7,14 @@
  * half. The random part is spread evenly over a whole mean, which makes the next
  * sample fall anywhere in such a loop.
  *
- * To reach such a moment, tasks that switch often have to set the timer device
- * again and again, as the time that they are away does not count. They follow the
- * CPU's beat instead: their period ends at the first beat after its fixed half.
- * Beats come at random, two in a mean period, like the clicks of a Geiger counter.
- * The wait for the next does not depend on the time since the last, so it makes no
- * difference that a task sees only some of them, and one setting of the device
- * serves all tasks. With any other spacing of the beats, a sample's period would
- * depend on how far into its burst a task was.
+ * To reach such a moment, tasks that take turns have to set the timer device again
+ * and again, as the time that they are away does not count. They follow the CPU's
+ * beat instead: their period ends at the first beat after its fixed half. Beats
+ * come at random, two in a mean period, like the clicks of a Geiger counter. The
+ * wait for the next does not depend on the time since the last. So it makes no
+ * difference that a task sees only some of them, or that a wait is drawn anew, and
+ * one setting of the device serves all tasks. With any other spacing of the beats,
+ * a sample's period would depend on how far into its turn a task was.
  *
  * Where a period ends must not depend on what the sampled code does in it. Then
  * a profile is unbiased whether samples are counted, or weighed by their periods.
@@ -36,8 +36,11 @@
  */
 #define PERF_SPACING_DAMPING	8
 
-/* The beat takes two interrupts for a sample. That pays from so many switches in a period. */
-#define PERF_SPACING_SWITCHES	6
+/* The beat takes two interrupts for a sample. That pays from so many turns in a period. */
+#define PERF_SPACING_TURNS	6
+
+/* The choice holds for so many periods, or their lengths would follow the phases of the code. */
+#define PERF_SPACING_WINDOW	16
 
 /* ln(2) * 2^24 */
 #define PERF_SPACING_LN2	11629080
@@ -52,6 +55,59 @@ static u32 perf_spacing_random(u64 time)
 	return hash_64(time, 32);
 }
 
+/* The wait for a beat: -ln(x) times half the mean, for a random x between 0 and 1. */
+static u64 perf_spacing_wait(u64 mean, u64 time)
+{
+	u32 log2 = (32 << 24) - intlog2(perf_spacing_random(time) | 1);
+
+	return mul_u64_u32_shr(mean / 2, mul_u64_u32_shr(log2, PERF_SPACING_LN2, 24), 24);
+}
+
+/* A sample that reports more than this was late. */
+static u64 perf_spacing_longest(u64 mean)
+{
+	return 2 * mean - 1;
+}
+
+/**
+ * perf_spacing_own_beat - where a beat that is the event's alone falls in its period
+ * @event: an event that follows the beat
+ * @mean: one second divided by its frequency
+ * @from: the length of the period from which to wait
+ *
+ * Context: Any, if the event is off its PMU.
+ * Return: A length of less than twice @mean.
+ */
+u64 perf_spacing_own_beat(struct perf_event *event, u64 mean, u64 from)
+{
+	return min(from + perf_spacing_wait(mean, local64_read(&event->hw.prev_count) + from),
+		   perf_spacing_longest(mean));
+}
+
+/**
+ * perf_spacing_cpu_beat - where the CPU's next beat falls in a period
+ * @mean: one second divided by the event's frequency
+ * @elapsed: how much of the period has passed
+ * @now: the time
+ *
+ * Return: The length that the period has by then, if its task stays on the CPU, but
+ * less than twice @mean; or 0 if the beat is that of a higher frequency.
+ */
+u64 perf_spacing_cpu_beat(u64 mean, u64 elapsed, ktime_t now)
+{
+	ktime_t beat = __this_cpu_read(perf_beat);
+
+	if (beat <= now || mean < __this_cpu_read(perf_beat_mean)) {
+		beat = now + perf_spacing_wait(mean, now);
+		__this_cpu_write(perf_beat, beat);
+		__this_cpu_write(perf_beat_mean, mean);
+	}
+	if (mean != __this_cpu_read(perf_beat_mean))
+		return 0;
+
+	return clamp_t(u64, elapsed + (beat - now), 1, perf_spacing_longest(mean));
+}
+
 /**
  * perf_spacing_next - choose the length of a period
  * @event: an event for which perf_spacing_varies()
@@ -59,14 +115,14 @@ static u32 perf_spacing_random(u64 time)
  * @ended: the length that was chosen for the period that has just ended
  *
  * If the event is to follow the beat, this sets hw.hrtimer_least to the length
- * from which a beat ends the period.
+ * from which a beat ends the period. The result then only stands in for the beats
+ * that the event has missed, if its timer was late.
  *
- * Return: At most perf_spacing_longest().
+ * Return: Less than twice @mean.
  */
 u64 perf_spacing_next(struct perf_event *event, u64 mean, u64 ended)
 {
 	struct hw_perf_event *hwc = &event->hw;
-	bool on_beat = hwc->hrtimer_switches * mean >= PERF_SPACING_SWITCHES * ended;
 	s64 limit = PERF_SPACING_DAMPING * (mean / 2);
 	u64 least;
 	u32 random;
@@ -74,36 +130,17 @@ u64 perf_spacing_next(struct perf_event *event, u64 mean, u64 ended)
 	hwc->hrtimer_lag = clamp_t(s64, hwc->hrtimer_lag + ended - mean, -limit, limit);
 	least = (u64)(limit - hwc->hrtimer_lag) / PERF_SPACING_DAMPING;
 
-	hwc->hrtimer_switches = 0;
-	hwc->hrtimer_least = on_beat ? max_t(u64, least, PERF_HRTIMER_MIN_PERIOD) : 0;
-	if (on_beat)
-		return perf_spacing_longest(mean);
+	if (unlikely(!(++hwc->hrtimer_periods % PERF_SPACING_WINDOW))) {
+		hwc->hrtimer_on_beat =
+			hwc->hrtimer_turns >= PERF_SPACING_WINDOW * PERF_SPACING_TURNS;
+		hwc->hrtimer_turns = 0;
+		hwc->hrtimer_least = 0;
+	}
+	if (unlikely(hwc->hrtimer_on_beat)) {
+		hwc->hrtimer_least = max_t(u64, least, PERF_HRTIMER_MIN_PERIOD);
+		return perf_spacing_own_beat(event, mean, hwc->hrtimer_least);
+	}
 
 	random = perf_spacing_random(local64_read(&hwc->prev_count) + ended);
 	return max_t(u64, least + mul_u64_u32_shr(mean, random, 32), PERF_HRTIMER_MIN_PERIOD);
-}
-
-/**
- * perf_spacing_at_beat - where the next beat falls in a period
- * @mean: one second divided by the event's frequency
- * @elapsed: how much of the period has passed
- * @now: the time
- *
- * Return: The length that the period has by then, if its task stays on the CPU; but
- * at most perf_spacing_longest().
- */
-u64 perf_spacing_at_beat(u64 mean, u64 elapsed, ktime_t now)
-{
-	ktime_t beat = __this_cpu_read(perf_beat);
-
-	if (beat <= now || __this_cpu_read(perf_beat_mean) != mean) {
-		/* -ln(x) for an x between 0 and 1, times 2^24 */
-		u32 wait = mul_u64_u32_shr((32 << 24) - intlog2(perf_spacing_random(now) | 1),
-					   PERF_SPACING_LN2, 24);
-
-		beat = now + mul_u64_u32_shr(mean / 2, wait, 24);
-		__this_cpu_write(perf_beat, beat);
-		__this_cpu_write(perf_beat_mean, mean);
-	}
-	return clamp_t(u64, elapsed + (beat - now), 1, perf_spacing_longest(mean));
 }

@@ -9,23 +9,20 @@
 /*
  * Whether the kernel chooses the moments of a clock event's samples. An event that
  * sends signals, or has no ring and only runs a handler or a BPF program, can be
- * somebody's metronome.
+ * somebody's metronome. Without high resolution timers the tick chooses, and short
+ * periods would merge.
  */
 static inline bool perf_spacing_varies(struct perf_event *event)
 {
 	struct perf_event *original = event->parent ?: event;
 
 	return original->hw.freq_as_period && rcu_access_pointer(original->rb) &&
-	       !original->attr.sigtrap && !original->fasync;
-}
-
-/* A sample that reports more than this was late. */
-static inline u64 perf_spacing_longest(u64 mean)
-{
-	return 2 * mean - 1;
+	       !original->attr.sigtrap && !original->fasync &&
+	       hrtimer_resolution < PERF_HRTIMER_MIN_PERIOD;
 }
 
 u64 perf_spacing_next(struct perf_event *event, u64 mean, u64 ended);
-u64 perf_spacing_at_beat(u64 mean, u64 elapsed, ktime_t now);
+u64 perf_spacing_own_beat(struct perf_event *event, u64 mean, u64 from);
+u64 perf_spacing_cpu_beat(u64 mean, u64 elapsed, ktime_t now);
 
 #endif /* _KERNEL_EVENTS_SPACING_H */

@@ -2,7 +2,9 @@
 /*
  * Time that the host takes from a virtual CPU while a clock event samples on it
  *
- * The event counts that time, but none of the guest's code runs in it.
+ * The event counts that time, but none of the guest's code runs in it. An event
+ * without a ring writes no samples, and can be somebody's metronome. That keeps to
+ * the elapsed time, and so stays in step with those of other CPUs.
  */
 #ifndef _KERNEL_EVENTS_STEAL_H
 #define _KERNEL_EVENTS_STEAL_H
@@ -35,6 +37,7 @@ static inline void perf_steal_start(struct perf_event *event)
  */
 static inline u64 perf_steal_take(struct perf_event *event, s64 delta)
 {
+	struct perf_event *original;
 	s64 stamp, clock, stolen;
 
 	if (!static_key_false(&paravirt_steal_enabled) || !event->hw.has_timer)
@@ -49,7 +52,11 @@ static inline u64 perf_steal_take(struct perf_event *event, s64 delta)
 		clock -= clamp_t(s64, clock - stamp - stolen, 0, PERF_STEAL_MAX_AHEAD);
 	} while (!local64_try_cmpxchg(&event->hw.steal_stamp, &stamp, clock));
 
-	atomic64_add(stolen, &(event->parent ?: event)->hw.stolen);
+	original = event->parent ?: event;
+	if (!rcu_access_pointer(original->rb))
+		return 0;
+
+	atomic64_add(stolen, &original->hw.stolen);
 	return stolen;
 }
 

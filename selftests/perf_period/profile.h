@@ -69,6 +69,7 @@ struct profile {
 static inline struct perf_event_attr clock_attr(__u64 config, bool freq, __u64 mean)
 {
 	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = config,
 		.disabled = 1,

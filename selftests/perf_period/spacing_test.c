@@ -190,7 +190,6 @@ TEST_F(even, without_a_ring)
 	long turns = turns_in(10 * USEC);
 	int fd;
 
-	self->attr.size = sizeof(self->attr);
 	fd = sys_perf_event_open(&self->attr, 0, -1, -1, 0);
 	ASSERT_GE(fd, 0);
 
@@ -200,6 +199,23 @@ TEST_F(even, without_a_ring)
 			phase_0(turns);
 		EXPECT_LE(llabs((__s64)(read_event_count(fd) - i * MSEC)), MSEC / 10);
 	}
+}
+
+/* Two short periods would end in one tick, and make one sample. */
+TEST(low_resolution_keeps_the_rate)
+{
+	struct timespec tick;
+	struct profile profile;
+	long turns;
+
+	ASSERT_EQ(0, clock_getres(CLOCK_MONOTONIC, &tick));
+	if (geteuid() || tick.tv_nsec < MSEC)
+		SKIP(return, "needs root and highres=off");
+
+	turns = turns_in(300 * tick.tv_nsec);
+	profile_open(&profile, clock_attr(PERF_COUNT_SW_TASK_CLOCK, true, tick.tv_nsec * 5 / 4), 0);
+	phase_0(turns);
+	expect_covers(_metadata, &profile, profile_stop(&profile));
 }
 
 TEST_HARNESS_MAIN

@@ -134,19 +134,34 @@ TEST_F(steal, is_shown_for_the_task_that_lost_it)
 
 TEST_F(steal, of_children_is_shown_too)
 {
-	int fd;
+	struct sampler sampler;
 
-	self->attr.size = sizeof(self->attr);
 	self->attr.inherit = 1;
 	self->attr.disabled = 0;
-	fd = sys_perf_event_open(&self->attr, 0, -1, -1, 0);
-	ASSERT_GE(fd, 0);
+	ASSERT_TRUE(move_to_cpu(sched_getcpu()));
+	ASSERT_TRUE(sampler_open(&sampler, &self->attr, 0, sched_getcpu(), -1));
 	if (!fork()) {
 		set_parameter("steal", STALL_US);
 		_exit(0);
 	}
 	ASSERT_LT(0, wait(NULL));
-	EXPECT_EQ(stolen_in_fdinfo(fd), STALL_US * USEC);
+	EXPECT_EQ(stolen_in_fdinfo(sampler.fd), STALL_US * USEC);
+}
+
+/* As the events of BPF programs are. It stops at its first overflow, so its count tells when. */
+TEST_F(steal, does_not_delay_an_event_without_a_ring)
+{
+	struct perf_event_attr attr = clock_attr(variant->config, variant->freq, 50 * MSEC);
+	long turns = turns_in(100 * MSEC);
+	int fd;
+
+	ASSERT_TRUE(move_to_cpu(sched_getcpu()));
+	fd = sys_perf_event_open(&attr, variant->pid, sched_getcpu(), -1, 0);
+	ASSERT_GE(fd, 0);
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_REFRESH, 1));
+	set_parameter("steal", 20000);
+	phase_0(turns);
+	EXPECT_LE(llabs((__s64)read_event_count(fd) - 50 * MSEC), MSEC);
 }
 
 TEST_F(steal, clock_that_jumps_does_not_end_the_samples)

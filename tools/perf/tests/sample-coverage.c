@@ -341,8 +341,8 @@ static int test__causes(struct test_suite *test __maybe_unused, int subtest __ma
 		}, {
 			/* Two counts add up. */
 			{ CLOCK_1KHZ }, 600, MS, 100,
-			{ { 300 * MS, 300 * MS, 30, 20, 4 * MS },
-			  { 700 * MS, 700 * MS, 70, 40, 4 * MS } },
+			{ { 300 * MS, 300 * MS, 30, 20, 4 * MS, 0 },
+			  { 700 * MS, 700 * MS, 70, 40, 4 * MS, 0 } },
 			CLOCK_HEAD
 			"time throttled: 0.200 s (100 times, 20.0% of running time)\n"
 			"coverage: 60.0% (600000000 of 1000000000)\n"
