@@ -7,7 +7,7 @@ CFLAGS := -O2 -Wall -Werror -D_GNU_SOURCE -I $(HELPERS)
 PROGRAMS := $(addprefix $(O)/,client compare cost faults ntp-server requests stress turns workload)
 
 all: $(PROGRAMS)
-	cp compare/tools.sh clients/*.sh $(O)
+	cp compare/*.sh clients/*.sh $(O)
 
 $(O)/client: $(filter-out %/workload.c,$(wildcard clients/*.[ch]))
 $(O)/compare: compare/kernel.c

@@ -237,7 +237,8 @@ static noinline s64 perf_hrtimer_wait_longer(struct perf_event *event, s64 wait,
 {
 	u64 period = perf_hrtimer_period(event), overdue;
 
-	if (wait <= 0) {
+	/* A timer that was early has written no sample, and need not give way. */
+	if (wait <= 0 && !early) {
 		div64_u64_rem(-wait, period, &overdue);
 		wait = period - overdue;
 	}

@@ -55,12 +55,15 @@ static u32 perf_spacing_random(u64 time)
 	return hash_64(time, 32);
 }
 
-/* The wait for a beat: -ln(x) times half the mean, for a random x between 0 and 1. */
+/*
+ * The wait for a beat: -ln(x) times half the mean, for a random x between 0 and 1.
+ * Add a sixteenth, which the limit on a period's length takes back.
+ */
 static u64 perf_spacing_wait(u64 mean, u64 time)
 {
 	u32 log2 = (32 << 24) - intlog2(perf_spacing_random(time) | 1);
 
-	return mul_u64_u32_shr(mean / 2, mul_u64_u32_shr(log2, PERF_SPACING_LN2, 24), 24);
+	return mul_u64_u32_shr(mean * 17 / 32, mul_u64_u32_shr(log2, PERF_SPACING_LN2, 24), 24);
 }
 
 /* A sample that reports more than this was late. */

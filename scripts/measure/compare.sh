@@ -11,6 +11,7 @@ measure() {
 	export CPUS=1 TREE=$1
 	{
 		QEMU_ARGS="-icount shift=0,sleep=off" "$scripts/qemu/boot.sh" /measure/compare
+		QEMU_ARGS="-icount shift=1,sleep=off" "$scripts/qemu/boot.sh" 'bash /measure/timer.sh'
 		"$scripts/qemu/boot.sh" 'bash /measure/tools.sh'
 	} | tee "$dir/$2.txt"
 }

@@ -21,8 +21,8 @@ BOOT_KEYS = {"cpus": "CPUS", "append": "APPEND", "qemu": "QEMU_ARGS", "node": "N
 KEYS = {"suite", "arch", "base", "kernel", "flavour", "env", "run", "guards", "skips", "crashes",
         "chance_skips", "builds", "figures", *BOOT_KEYS}
 # The parts of build.sh, each with what shows in a command that needs it.
-PARTS = {"kernel": "", "selftests": "kselftest", "measure": "/measure/", "demo": "requests-test",
-         "perf": r"\b(perf-shell|perf-unit|fixture|requests)-test\b"}
+PARTS = {"kernel": "", "selftests": "kselftest|stolen-test", "measure": "/measure/", "demo": "requests-test",
+         "perf": r"\b(perf-shell|perf-unit|fixture|requests|stolen)-test\b"}
 
 
 @dataclass
