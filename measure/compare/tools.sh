@@ -9,7 +9,7 @@ says() {
 }
 
 for clocksource in tsc hpet; do
-	kselftest perf_clock:suspend_test -v $clocksource | awk -v name=$clocksource '
+	kselftest perf_clock:suspend_test -v $clocksource 2>&1 | awk -v name=$clocksource '
 		/a step back of/ && $(NF - 1) > most { most = $(NF - 1) }
 		/^(not )?ok 1 / && !/SKIP/ {
 			printf "Step back in monotonic stamps across S3, on %s\t%.1f s\n", name, most / 1e9

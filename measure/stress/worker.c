@@ -153,13 +153,29 @@ static void run_own(void)
 	audit_page(one);
 }
 
+/* For long enough that the task-clocks of two children come to share their moments. */
+static void take_turns(int cpu)
+{
+	move_to_cpu(cpu);
+	for (__s64 end = now(CLOCK_MONOTONIC) + 200 * MSEC; now(CLOCK_MONOTONIC) < end;) {
+		for (int i = 0; i < 20000; i++)
+			asm("");
+		sched_yield();
+	}
+}
+
 static void run_children(void)
 {
+	bool in_turns = !(random() % 32);
+	int cpu = sched_getcpu();
+
 	for (int i = 0; i < 2; i++) {
 		int rounds = random() % 8;
 
 		if (fork())
 			continue;
+		if (in_turns)
+			take_turns(cpu);
 		while (rounds--) {
 			fault(MAX_FAULTS);
 			nap();

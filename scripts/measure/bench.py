@@ -202,7 +202,8 @@ def main() -> int:
             print(f"\n{'Device reads, ' + clocksource:34}{'unpatched':>10}{'patched':>10}")
             for name, case, *_ in READ_ROWS:
                 print(f"{name:34}{abs(stock[case]):10.1f}{abs(patched[case]):10.1f}")
-            within = round(patched["clock"], 1) <= round(stock["clock"], 1)
+            # Opening the event adds a few hundredths of a read to each sample, on either kernel.
+            within = patched["clock"] < stock["clock"] + 0.1
             print(f"{'cpu-clock sample':34}{stock['clock']:10.1f}{patched['clock']:10.1f}"
                   + "  EXCEEDED" * (not within))
             good &= within

@@ -63,7 +63,7 @@ struct profile {
 	__u64 mean;
 	__u64 phases[WEIGHTS][PHASES], total[WEIGHTS];
 	__u64 shortest, longest;
-	unsigned int throttles;
+	unsigned int late;
 };
 
 static inline struct perf_event_attr clock_attr(__u64 config, bool freq, __u64 mean)
@@ -102,10 +102,10 @@ static inline __u64 profile_stop(struct profile *profile)
 		__u64 weights[] = { 1, record.period, record.count - profile->total[BY_COUNT] };
 		const char *ip = (const char *)(uintptr_t)record.ip;
 
-		profile->throttles += record.type == PERF_RECORD_THROTTLE;
 		if (record.type != PERF_RECORD_SAMPLE)
 			continue;
 
+		profile->late += record.period >= 2 * profile->mean;
 		profile->shortest = MIN(profile->shortest, record.period);
 		profile->longest = MAX(profile->longest, record.period);
 		for (int by = 0; by < WEIGHTS; by++) {

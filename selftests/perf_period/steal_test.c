@@ -104,7 +104,8 @@ TEST_F(steal, is_in_no_period)
 	count = profile_stop(profile);
 	ASSERT_GT(count, stolen);
 	expect_covers(_metadata, profile, count - stolen);
-	EXPECT_LT(profile->longest, 2 * MEAN);
+	/* The kernel can keep a timer waiting too, as lockdep does on a new path. */
+	EXPECT_LE(profile->late, STALLS / 100);
 	expect_share(_metadata, profile, BY_NUMBER, busy, count - stolen);
 	expect_share(_metadata, profile, BY_PERIOD, busy, count - stolen);
 	EXPECT_EQ(stolen_in_fdinfo(profile->sampler.fd), stolen);

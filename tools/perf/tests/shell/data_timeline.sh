@@ -336,6 +336,25 @@ samples = int(open("expected").read())
 assert samples and spent > 0.6 * samples * 10000, (spent, samples)'
 }
 
+# Bursts of a few periods, and sleeps both shorter and longer than one.
+test_json_slices_add_up() {
+	need_python
+	mkfifo fifo
+	# shellcheck disable=SC2016 # for the workload's shell
+	perf record -q -N --no-bpf-event -e task-clock:u -F 200 -- bash -c 'exec 3<>fifo
+		for i in {1..150}; do
+			for ((end = ${EPOCHREALTIME/[.,]} + 7000; ${EPOCHREALTIME/[.,]} < end; )); do :; done
+			read -rt 0.00$((i % 2 * 7 + 2)) -u 3
+		done; :'
+	perf script -F period >periods
+	perf data timeline --trace-event out.json perf.data
+	check_json '
+spent = sum(e["ts"] * (1 if e["ph"] == "E" else -1) for e in events if e["ph"] in "BE")
+periods = [int(line) / 1000 for line in open("periods")]
+ran = sum(period if period < 10000 else 5000 for period in periods)
+assert len(periods) > 50 and abs(spent - ran) < 15000, (spent, ran)'
+}
+
 tap_case test_order
 tap_case test_unsynchronized
 tap_case test_bound 10
@@ -350,6 +369,7 @@ tap_case test_leap_second
 tap_case test_json_hosts
 tap_case test_json_stacks
 tap_case test_json_split_bursts
+tap_case test_json_slices_add_up
 tap_case test_json_dwarf
 tap_case test_json_idle
 tap_case test_ids_of_one_host

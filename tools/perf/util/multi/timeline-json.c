@@ -40,6 +40,7 @@
  * @frames: the frames that are open, from the outermost; each ends in a NUL.
  * @since: the position of its latest sample.
  * @until: the position at which that sample ends, if no other follows.
+ * @undrawn: how much longer it has run than its slices show, or less than 0.
  */
 struct row {
 	struct trace_track	stacks;
@@ -47,6 +48,7 @@ struct row {
 	struct strbuf		frames;
 	u64			since;
 	u64			until;
+	s64			undrawn;
 };
 
 /**
@@ -167,17 +169,37 @@ static u64 interval_of(struct evsel *evsel)
 	return evsel__is_clock(evsel) ? attr->sample_period : NSEC_PER_MSEC;
 }
 
+/*
+ * The previous sample lasts for as long as its thread has run since, which a clock's
+ * period tells. A short gap is drawn over, and a later slice makes up for it.
+ */
+static void end_previous(struct json_sink *out, struct row *row,
+			 const struct timeline_sample *sample)
+{
+	struct evsel *evsel = sample->evsel;
+	s64 gap = sample->position - min(sample->position, row->since);
+	s64 interval = interval_of(evsel);
+	u64 period = sample->sample->period;
+
+	if (!evsel__is_clock(evsel) || evsel__weights_unknown(evsel) ||
+	    evsel__came_late(evsel, period))
+		row->undrawn = interval;
+	else
+		row->undrawn = min(row->undrawn, interval) + period;
+
+	if (gap > row->undrawn + interval / 2) {
+		gap = max_t(s64, row->undrawn, 0);
+		close_frames(out, row, 0, row->since + gap);
+	}
+	row->undrawn -= gap;
+}
+
 static int draw_stack(struct json_sink *out, struct row *row, const struct timeline_sample *sample)
 {
 	const struct strbuf *frames = &out->frames;
-	u64 interval = interval_of(sample->evsel), period = sample->sample->period, longer = 0;
 	size_t same = 0;
 
-	/* The kernel can space a clock's samples at random, and then says how long it has waited. */
-	if (evsel__is_clock(sample->evsel) && !evsel__came_late(sample->evsel, period))
-		longer = period - min(period, interval);
-	if (sample->position > row->until + longer + interval / 2)
-		close_frames(out, row, 0, row->until);
+	end_previous(out, row, sample);
 
 	while (same < min(frames->len, row->frames.len) &&
 	       !strcmp(frames->buf + same, row->frames.buf + same))
@@ -187,7 +209,7 @@ static int draw_stack(struct json_sink *out, struct row *row, const struct timel
 	for (size_t i = same; i < frames->len; i += strlen(frames->buf + i) + 1)
 		trace_json__event(&out->json, 'B', row->stacks, row->since, frames->buf + i);
 
-	row->until = row->since + interval;
+	row->until = row->since + interval_of(sample->evsel);
 	return strbuf_add(&row->frames, frames->buf + same, frames->len - same);
 }
 

@@ -363,6 +363,12 @@ static double take(u64 *rest, double estimate, u64 count)
 	return percent(part, count);
 }
 
+/* With PERF_SAMPLE_READ, a weight is a difference of counts. */
+static bool weights_have_stolen(const struct event_coverage *ec, const struct evsel *evsel)
+{
+	return ec->count.stolen && (evsel->core.attr.sample_type & PERF_SAMPLE_READ);
+}
+
 static void print_shortfall(const struct coverage *coverage, struct evsel *evsel,
 			    u64 throttled, FILE *fp)
 {
@@ -374,7 +380,7 @@ static void print_shortfall(const struct coverage *coverage, struct evsel *evsel
 			attr->freq ? 0 : attr->sample_period;
 	double share;
 
-	if (ec->count.stolen && !(attr->sample_type & PERF_SAMPLE_READ))
+	if (ec->count.stolen && !weights_have_stolen(ec, evsel))
 		line(fp, "stolen", "%.1f%% (the host did not run the virtual CPU)",
 		     take(&rest, ec->count.stolen, count));
 	if (counted_throttled(&ec->count, evsel, throttled))
@@ -444,7 +450,7 @@ static void print_coverage(const struct coverage *coverage, struct evsel *evsel,
 	else if (percent(ec->weight, count) > 101)
 		line(fp, "note", "the periods add up to more than was counted");
 
-	if (ec->count.stolen && (evsel->core.attr.sample_type & PERF_SAMPLE_READ))
+	if (weights_have_stolen(ec, evsel))
 		line(fp, "note", "%.1f%% of the count was stolen; with :S, that is in the weights",
 		     percent(ec->count.stolen, count));
 	if (throttled && !counted)
@@ -495,6 +501,9 @@ void coverage__warn(const struct coverage *coverage, struct evlist *evlist)
 
 		throttles__describe(&coverage->throttles, evsel, ec->has_count ? &ec->count : NULL,
 				    coverage->last - coverage->first, &sb);
+		if (weights_have_stolen(ec, evsel) && percent(ec->count.stolen, ec->count.value) > 3)
+			strbuf_addf(&sb, "The host stole %.1f%% of %s. With :S, that weighs on the samples that followed.\n",
+				    percent(ec->count.stolen, ec->count.value), evsel__name(evsel));
 	}
 	if (sb.len)
 		ui__warning("%sSee 'perf report --stats' for what the samples cover.\n\n", sb.buf);
