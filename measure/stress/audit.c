@@ -230,10 +230,17 @@ void audit_page(struct audit *audit)
 	struct span span = { now(CLOCK_MONOTONIC_RAW) };
 	__s64 error = page_error(&audit->event, audit->clock);
 	bool offered = error != LLONG_MAX;
+	__s64 bound;
 
 	span.end = now(CLOCK_MONOTONIC_RAW);
 	check(CAPABILITY, audit, page_capability(span) != !offered, "cap_user_time_zero is %d",
 	      offered);
-	if (offered)
-		check_error(PAGE, audit, error, page_bound(audit->clock, span));
+	if (!offered)
+		return;
+
+	bound = page_bound(audit->clock, span);
+	if (llabs(error) > bound && tick_is_held_back())
+		COUNT(shared->without_ticks, 1);
+	else
+		check_error(PAGE, audit, error, bound);
 }

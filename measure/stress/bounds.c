@@ -62,6 +62,34 @@ __s64 page_bound(clockid_t clock, struct span span)
 	return bound;
 }
 
+/*
+ * Whether this CPU's tick is overdue by two or more, although the caller runs. After a
+ * timer interrupt that took too long, the kernel holds all timers back for a while.
+ */
+bool tick_is_held_back(void)
+{
+	FILE *list = fopen("/proc/timer_list", "r");
+	int own = sched_getcpu(), cpu = -1;
+	struct timespec tick;
+	long long ahead = 0;
+	char line[256];
+
+	if (!list)
+		err(1, "/proc/timer_list");
+	while (fgets(line, sizeof(line), list)) {
+		if (sscanf(line, "cpu: %d", &cpu) == 1 || cpu != own ||
+		    !strstr(line, "tick_nohz_handler"))
+			continue;
+		if (fscanf(list, " # expires at %*s nsecs [in %lld", &ahead) != 1)
+			errx(1, "/proc/timer_list does not say when the tick expires");
+		break;
+	}
+	fclose(list);
+
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return ahead < -2 * tick.tv_nsec;
+}
+
 int page_capability(struct span span)
 {
 	__s64 since = three_ticks_before(span);

@@ -40,6 +40,8 @@ struct tally {
 struct shared {
 	bool stop;
 	__u64 samples, throttles;
+	/* Pages that were stale because their three ticks had not come. */
+	__u64 without_ticks;
 	__u64 origins[NR_ORIGINS];
 	__u64 actions[NR_ACTIONS];
 	struct tally tallies[NR_CHECKS];
@@ -61,6 +63,7 @@ void chaos_nmis(bool wanted);
 /* bounds.c: what perf_clock.rst allows during @span, given the changes. */
 __s64 stamp_bound(clockid_t clock, struct span span);
 __s64 page_bound(clockid_t clock, struct span span);
+bool tick_is_held_back(void);
 /* Whether the page must offer a conversion, must not, or (-1) may do either. */
 int page_capability(struct span span);
 
