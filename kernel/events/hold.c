@@ -101,7 +101,7 @@ void perf_hold_cancel(struct hrtimer *timer)
 	if (hrtimer_is_queued(timer))
 		next = min(next, hrtimer_get_expires(timer));
 
-	/* If it is further off, the tick usually comes first, and then there is no write to save. */
+	/* If it is further off, the tick usually comes first, and there is no write to save. */
 	if (next - hold->started <= TICK_NSEC) {
 		now = ktime_get();
 		perf_hold_note(&hold->stay, now - hold->started);

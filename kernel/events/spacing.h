@@ -16,7 +16,7 @@ static inline bool perf_spacing_varies(struct perf_event *event)
 {
 	struct perf_event *original = event->parent ?: event;
 
-	return original->hw.freq_as_period && rcu_access_pointer(original->rb) &&
+	return original->hw.freq_as_period && READ_ONCE(original->rb) &&
 	       !original->attr.sigtrap && !original->fasync &&
 	       hrtimer_resolution < PERF_HRTIMER_MIN_PERIOD;
 }

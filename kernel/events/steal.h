@@ -53,7 +53,7 @@ static inline u64 perf_steal_take(struct perf_event *event, s64 delta)
 	} while (!local64_try_cmpxchg(&event->hw.steal_stamp, &stamp, clock));
 
 	original = event->parent ?: event;
-	if (!rcu_access_pointer(original->rb))
+	if (!READ_ONCE(original->rb))
 		return 0;
 
 	atomic64_add(stolen, &original->hw.stolen);

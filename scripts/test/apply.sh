@@ -181,12 +181,12 @@ test_fixes_in_other_words() {
 test_edited_line() {
 	apply
 	sed -i 's/data->period = perf_swevent_charge(hwc, nr);/data->period = 1;/' $core
-	sed -i 's/(10 \* NSEC_PER_USEC)/(20 * NSEC_PER_USEC)/' kernel/events/hrtimer.c
+	sed -i 's/(100 \* NSEC_PER_MSEC)/(20 * NSEC_PER_MSEC)/' kernel/events/hrtimer.c
 	unchanged 0 "already applied"
 	said "^ *$core:$"
 	said "^ *-.*perf_swevent_charge(hwc, nr);"
 	said "^ *+.*data->period = 1;"
-	said "^ *+.*(20 \* NSEC_PER_USEC)"
+	said "^ *+.*(20 \* NSEC_PER_MSEC)"
 	[[ $(grep -c '\.c:$' "$tmp/said") == 2 ]]
 }
 

@@ -662,7 +662,7 @@ static int test__stolen(struct test_suite *test __maybe_unused, int subtest __ma
 {
 	static const struct story stories[] = {
 		{ { CLOCK_1KHZ }, PERIODS(MS, MS, MS), { 10 * MS, 10 * MS, .stolen = 6 * MS },
-		  .line = "stolen: 60.0% (the host did not run the virtual CPU)\nremainder: 10.0%" },
+		  .line = "60.0% (the host did not run the virtual CPU)\nremainder: 10.0%" },
 		{ { CLOCK_1KHZ }, PERIODS(MS, MS, MS), { 10 * MS, 10 * MS, .stolen = 7 * MS },
 		  .line = "1000.0 Hz (3 samples in 0.003 s of running time that was not stolen)" },
 		{ { .sample_period = MS, .sample_type = PERF_SAMPLE_READ },

@@ -343,7 +343,8 @@ test_json_slices_add_up() {
 	# shellcheck disable=SC2016 # for the workload's shell
 	perf record -q -N --no-bpf-event -e task-clock:u -F 200 -- bash -c 'exec 3<>fifo
 		for i in {1..150}; do
-			for ((end = ${EPOCHREALTIME/[.,]} + 7000; ${EPOCHREALTIME/[.,]} < end; )); do :; done
+			end=$((${EPOCHREALTIME/[.,]} + 7000))
+			while ((${EPOCHREALTIME/[.,]} < end)); do :; done
 			read -rt 0.00$((i % 2 * 7 + 2)) -u 3
 		done; :'
 	perf script -F period >periods

@@ -501,7 +501,8 @@ void coverage__warn(const struct coverage *coverage, struct evlist *evlist)
 
 		throttles__describe(&coverage->throttles, evsel, ec->has_count ? &ec->count : NULL,
 				    coverage->last - coverage->first, &sb);
-		if (weights_have_stolen(ec, evsel) && percent(ec->count.stolen, ec->count.value) > 3)
+		if (weights_have_stolen(ec, evsel) &&
+		    percent(ec->count.stolen, ec->count.value) > 3)
 			strbuf_addf(&sb, "The host stole %.1f%% of %s. With :S, that weighs on the samples that followed.\n",
 				    percent(ec->count.stolen, ec->count.value), evsel__name(evsel));
 	}
