@@ -109,7 +109,8 @@ static long timer_interrupts(void)
 
 	if (!list)
 		return 0;
-	while (fgets(line, sizeof(line), list) && sscanf(line, " .nr_events : %ld", &interrupts) < 1)
+	while (fgets(line, sizeof(line), list) &&
+	       sscanf(line, " .nr_events : %ld", &interrupts) < 1)
 		;
 	fclose(list);
 	return interrupts;

@@ -40,7 +40,8 @@ static void verdict(bool ok, const char *group, const char *name, const char *su
 static void report(void)
 {
 	printf("# %llu samples, %llu times throttled\n", shared->samples, shared->throttles);
-	printf("# %llu pages were stale while the kernel held the tick back\n", shared->without_ticks);
+	printf("# %llu pages were stale while the kernel held the tick back\n",
+	       shared->without_ticks);
 	for (int i = 0; i < NR_CHECKS; i++) {
 		struct tally *tally = &shared->tallies[i];
 

@@ -129,25 +129,27 @@ def device_reads(tree: str, clocksource: str) -> Costs:
 
 def timer_writes(tree: str, arch: str) -> Costs:
     *events, write = TIMERS[arch]
-    cases = [case for _, case, _ in TURNS]
-    text, parts = traced(tree, [f"/measure/turns {case}" for case in (*cases, "turns-left")], " ".join(events))
-    return parse(text, tree, ()) | {f"{case}-writes": part.count(write) for case, part in zip(cases, parts)}
+    cases = [*(case for _, case, _ in TURNS), "turns-left"]
+    text, parts = traced(tree, [f"/measure/turns {case}" for case in cases], " ".join(events))
+    return parse(text, tree, ()) | {f"{case}-writes": part.count(write)
+                                    for case, part in zip(cases, parts, strict=True)}
 
 
 def print_timer(stock: Costs, patched: Costs) -> bool:
-    good = patched["turns-left"] <= 1
+    left = patched["turns-left"]
+    good = left <= 1
     print(f"\n{'Timer, for each task-clock sample':34}{'writes':>27}{'interrupts':>27}{'instructions':>27}\n"
           f"{'':34}" + f"{'unpatched':>10}{'patched':>9}{'ratio':>8}" * 3)
     for name, case, limit in TURNS:
-        writes, interrupts = ([costs[f"{case}-{what}"] / costs[f"{case}-samples"] for costs in (stock, patched)]
+        writes, interrupts = ([run[f"{case}-{what}"] / run[f"{case}-samples"] for run in (stock, patched)]
                               for what in ("writes", "interrupts"))
         within = 0 < writes[1] <= min(writes[0], limit or writes[0])
-        print(f"{name:34}" + "".join(f"{old:10.1f}{new:9.1f}{new / old:8.2f}" for old, new in (writes, interrupts))
-              + f"{stock[case]:10.0f}{patched[case]:9.0f}{patched[case] / stock[case]:8.2f}"
+        counts = "".join(f"{old:10.1f}{new:9.1f}{new / old:8.2f}" for old, new in (writes, interrupts))
+        print(f"{name:34}{counts}{stock[case]:10.0f}{patched[case]:9.0f}{patched[case] / stock[case]:8.2f}"
               + "  EXCEEDED" * (not within))
         good &= within
-    print(f"Instructions are for each turn. After the sampled task has left, {patched['turns-left']:.0f} more timer",
-          "expires; the limit is 1" + "  EXCEEDED" * (patched["turns-left"] > 1))
+    print(f"Instructions are for each turn. Interrupts after the sampled task has left: {left:.0f};",
+          "the limit is 1" + "  EXCEEDED" * (left > 1))
     return good
 
 
@@ -178,8 +180,8 @@ def main() -> int:
                           for path in sys.argv[1:])
         print_costs("Nanoseconds", stock, {"patched": patched}, judge=False)
         print()
-        print_costs("A turn, beyond its work", stock, {"patched": patched}, judge=False,
-                    rows=[(name, case, None, None) for name, case, _ in (("Not sampled", "turns-plain", 0), *TURNS)])
+        turns = [(name, case, None, None) for name, case, _ in (("Not sampled", "turns-plain", 0), *TURNS)]
+        print_costs("A turn, beyond its work", stock, {"patched": patched}, judge=False, rows=turns)
         return 0
 
     target = Target.current()
