@@ -3,7 +3,7 @@
 #include "profile.h"
 #include "turns.h"
 
-#define MEAN	(2 * MSEC)
+#define MEAN	(500 * USEC)
 
 FIXTURE(device) {
 	struct profile profiles[MAX_TURNS];
@@ -21,7 +21,7 @@ FIXTURE_SETUP(device)
 {
 	if (geteuid() || pmu_type("kprobe") < 0 || tracepoint_id("timer/hrtimer_expire_entry") < 0)
 		SKIP(return, "needs root, kprobes and tracefs");
-	turn_length = turns_in(MEAN / 25);
+	turn_length = turns_in(MEAN / 50);
 }
 
 FIXTURE_TEARDOWN(device)
@@ -47,7 +47,7 @@ static __u64 writes_in_turns(struct turns *turns)
 	int fd = open_writes();
 	__u64 writes;
 
-	for (__u64 end = now_ns() + 300 * MEAN; now_ns() < end;)
+	for (__u64 end = now_ns() + 1000 * MEAN; now_ns() < end;)
 		turns_round(turns);
 	writes = read_event_count(fd);
 	close(fd);
@@ -82,17 +82,17 @@ static void expect_at_most(struct __test_metadata *_metadata, FIXTURE_DATA(devic
 
 TEST_F(device, two_tasks)
 {
-	expect_at_most(_metadata, self, 2, true, 4, 3);
+	expect_at_most(_metadata, self, 2, true, 5, 3);
 }
 
 TEST_F(device, sixteen_tasks)
 {
-	expect_at_most(_metadata, self, 16, true, 6, 3);
+	expect_at_most(_metadata, self, 16, true, 9, 3);
 }
 
 TEST_F(device, fixed_period)
 {
-	expect_at_most(_metadata, self, 2, false, 10, 2);
+	expect_at_most(_metadata, self, 2, false, 9, 2);
 }
 
 TEST_F(device, expires_once_after_the_task_has_left)

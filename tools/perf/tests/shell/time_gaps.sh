@@ -139,7 +139,8 @@ test_versus_paused() {
 			done
 		}
 		requests fast; tell disable; requests fast; requests fast
-		tell enable; requests slow'
+		# perf answers "enable" before it notes the time, but the next command after.
+		tell enable; tell ping; requests slow'
 	perf diff --time @slow --versus @fast --sort comm perf.data | tee out
 	expect_text out "of 10 ranges and of 10."
 }
