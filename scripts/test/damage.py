@@ -26,7 +26,8 @@ TRIALS = 200
 RANGES = "5.02,5.06 pid=10\n5.1,5.13\n"
 COMMANDS = ["inject -i data --time @ranges -o out", "data merge -o out data",
             "data merge --time @ranges -o out data", "data timeline --trace-event out data",
-            "report -i data --breakdown --time @ranges"]
+            "report -i data --breakdown --time @ranges",
+            "report -i data --breakdown --time @ranges --versus rest --folded"]
 # A sanitizer exits with this. Leaks at the end of a failing command are of no interest.
 CAUGHT = 77
 OPTIONS = f"exitcode={CAUGHT}:print_legend=0:detect_leaks=0:allocator_may_return_null=1"

@@ -8,7 +8,7 @@
 "$scripts/host/deps.sh" libtraceevent1 libzstd1 time
 tally readers "$scripts/test/readers.py" "$build/$BASE/stock/$ARCH/out/perf" "$out/perf" \
 	"$src/tools/perf/Documentation"
-for suite in truth chances damage; do
+for suite in truth chains chances damage; do
 	tally $suite "$scripts/test/$suite.py" "$out/perf"
 done
 tally_done

@@ -32,6 +32,8 @@ class Thread:
     since: int = -1  # the slot of its last change
     active: bool = True  # or else it sleeps, or spins, throughout
     image: int = 0  # the process that it has its name and maps from, if not its own
+    name: str = ""  # if it has one, all of its samples are at one address
+    futex: int = 0
 
 
 IDLE = Thread(0, 0, State.PREEMPTED)
@@ -46,6 +48,7 @@ class Event:
     kind: str
     thread: Thread
     other: Thread = field(default_factory=lambda: IDLE)
+    flags: int = 0  # the common_flags of its tracepoint
 
 
 class Schedule:

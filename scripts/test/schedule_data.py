@@ -15,8 +15,10 @@ ROUND = 20 * MS
 HOST_OFFSET = 4000
 SWITCH, SWITCH_CPU_WIDE, LOST_SAMPLES = 14, 15, 13
 OUT, PREEMPT, EXEC, USER = 1 << 13, 1 << 14, 1 << 13, 2
+HARDIRQ, SOFTIRQ = 0x08, 0x10
 TRACING_DATA, EVENT_DESC = 1, 12
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER = (1 << bit for bit in (0, 1, 2, 5, 7, 8, 10, 16))
+REGS_USER = 1 << 12
 NOTES = int.from_bytes(b"SWITCHES", "little")
 WATCHED, BRIDGE, GAP = range(3)
 DOUBTS = {"pause": 3, "overwrite": 4, "loss": 5, "late loss": 5, "one CPU less": 6, "filter": 7}
@@ -39,6 +41,7 @@ class Way:
     switch_events: bool = False
     all_cpus: bool = False
     in_namespace: bool = False
+    requests: bool = False  # all records have their CPU, and tracepoints a register
 
     def __str__(self) -> str:
         words = [f"-e {','.join(self.events)}", "--switch-events" * self.switch_events, "-a" * self.all_cpus,
@@ -61,7 +64,7 @@ def string(text: str) -> bytes:
 
 
 def name_of(thread: Thread) -> bytes:
-    return f"p{thread.image or thread.pid}".encode() if thread.tid else b"swapper"
+    return (thread.name or f"p{thread.image or thread.pid}").encode() if thread.tid else b"swapper"
 
 
 def tracing_data() -> bytes:
@@ -96,7 +99,8 @@ class Taping:
 
     def sample_type(self, name: str) -> int:
         return (IP | TID | TIME | PERIOD | IDENTIFIER * (len(self.way.events) > 1)
-                | CPU * (self.way.all_cpus or name in FIELDS) | (RAW | CALLCHAIN) * (name in FIELDS))
+                | CPU * (self.way.all_cpus or self.way.requests or name in FIELDS)
+                | (RAW | CALLCHAIN | REGS_USER * self.way.requests) * (name in FIELDS))
 
     def ids(self, name: str) -> range:
         first = 1 + CPUS * self.way.events.index(name)
@@ -108,8 +112,8 @@ class Taping:
         bits |= (self.mishap == "overwrite") << 27
         kind, config, period = ((2, list(FIELDS).index(name) + 1, 1) if name in FIELDS else
                                 (1, 0, MS) if name == "cpu-clock" else (1, 9, 1))
-        return struct.pack("<IIQQQQQ", kind, ATTR_SIZE, config, period, self.sample_type(name), 0,
-                           bits).ljust(ATTR_SIZE, b"\0")
+        return struct.pack("<IIQQQQQ32xQ", kind, ATTR_SIZE, config, period, self.sample_type(name), 0,
+                           bits, self.way.requests).ljust(ATTR_SIZE, b"\0")
 
     def origin(self, name: str, time: int, cpu: int, thread: Thread) -> tuple[bytes, bytes]:
         """The identifier, and the fields that samples share with the end of every other record."""
@@ -129,12 +133,14 @@ class Taping:
         if name not in self.way.events or not (event.thread.tid or self.way.all_cpus):
             return
         identifier, origin = self.origin(name, event.time, event.cpu, event.thread)
-        address = struct.pack("<Q", TEXT + 0x1000 * (event.thread.tid % 4))
+        address = struct.pack("<Q", TEXT + 0x1000 * (0 if event.thread.name else event.thread.tid % 4))
         body = identifier + address + origin + struct.pack("<Q", 1 if fields else MS)
         if fields:
-            raw = struct.pack("<HHi", list(FIELDS).index(name) + 1, 0, self.host_id(event.thread)) + fields
+            raw = struct.pack("<HBxi", list(FIELDS).index(name) + 1, event.flags,
+                              self.host_id(event.thread)) + fields
             raw += bytes(-(len(raw) + 4) % 8)
             body += struct.pack("<Qq", 2, -512) + address + struct.pack("<I", len(raw)) + raw
+            body += struct.pack("<QQ", 2, event.thread.futex) * self.way.requests
         yield Record(event.time, event.cpu, record(Kind.SAMPLE, body, USER))
 
     def switches(self, event: Event) -> Iterator[Record]:
@@ -155,8 +161,8 @@ class Taping:
         ids = struct.pack("<II", thread.pid, thread.tid)
         yield self.sideband(Kind.COMM, ids + name_of(thread).ljust(8, b"\0"), time, cpu, thread, misc)
         for number in range(4 * (thread.tid == thread.pid)):
-            path = b"/%s.%d" % (name_of(thread), number)
-            body = ids + struct.pack("<QQQ8s", TEXT + 0x1000 * number, 0x1000, 0, path)
+            path = b"/%s.%d" % (name_of(thread).partition(b"-")[0], number)
+            body = ids + struct.pack("<QQQ16s", TEXT + 0x1000 * number, 0x1000, 0, path)
             yield self.sideband(Kind.MMAP, body, time, cpu, thread, USER)
 
     def records_of(self, event: Event) -> Iterator[Record]:

@@ -137,14 +137,26 @@ def random_ranges(dice: random.Random, schedule: Schedule) -> Iterator[str]:
 
 
 def reading(perf: str, command: str, name: str) -> list[str]:
-    """An excerpt has no totals, such as the threads of a name, and its time line can end before a range."""
-    lines = [re.sub(r":\(\d+\) +|:\d+ +(?=\|)", "", line)
-             for line in run(perf, f"{command} --time @ranges", name).splitlines()
-             if not re.search('INFO:|"pid":2,| states"', line)]
+    """An excerpt has no totals, such as the threads of a name, and its time line can end before a range.
+
+    It lacks what other threads did, so its causes end sooner.
+    """
+    text = re.sub(r"(?s)# Where the wall time.*?\n\n", "", run(perf, f"{command} --time @ranges", name))
+    lines = [re.sub(r":\(\d+\) +|:\d+ +(?=\|)", "", line) for line in text.splitlines()
+             if not re.search('INFO:|"pid":2,| states"|"wakes"', line)]
     return sorted(line.rstrip(",") for line in lines) if command.startswith("data") else lines
 
 
+def arrows(perf: str, name: str) -> set[tuple[str, int, float]]:
+    events = json.loads(run(perf, "data timeline --time @ranges --trace-event -", name))["traceEvents"]
+    return {(event["ph"], event["tid"], event["ts"]) for event in events if event["name"] == "wakes"}
+
+
 def check_same(perf: str, case: Case, original: str, copies: list[str]) -> None:
+    # An excerpt has the waker of a wait only if it has both ends of that.
+    for copy in copies * (WAKING in case.way.events):
+        if extra := arrows(perf, copy) - arrows(perf, original):
+            raise Wrong(f"{copy} has the arrows {extra}, for\n{Path('ranges').read_text()}")
     for command in READERS + SCHED_READERS * case.suits_sched():
         expected = reading(perf, command, original)
         for copy in copies:

@@ -27,6 +27,8 @@ static struct span any_span(u64 *seed, u64 start)
 		.seen		= seeded_below(seed, 3) ? 0 : start + any_number(seed, 40),
 		.task		= any_number(seed, 32),
 		.stack		= seeded_below(seed, 3) ? 0 : any_number(seed, 32),
+		.other		= any_number(seed, 32),
+		.link		= seeded_below(seed, LINK_QUOTA + 1),
 		.cpu		= any_number(seed, 15),
 		.state		= seeded_below(seed, 4),
 		.ending		= seeded_below(seed, END_BORN + 1),
@@ -41,7 +43,8 @@ static int expect(void *arg, const struct span *span)
 {
 	struct span **next = arg;
 
-	return memcmp((*next)++, span, sizeof(*span)) ? -1 : 0;
+	/* The rest is padding. */
+	return memcmp((*next)++, span, offsetof(struct span, last) + sizeof(span->last)) ? -1 : 0;
 }
 
 static int test__span_log(struct test_suite *test __maybe_unused, int subtest __maybe_unused)

@@ -111,6 +111,25 @@ static int test__saved_forms(struct test_suite *test __maybe_unused, int subtest
 	return TEST_OK;
 }
 
+static int test__task_names(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const char * const forms[] = {
+		"1,2 tid=7 pidns=4026531836 comm=\"GC Thread#0\" cgroup=/a/b label=c\n",
+		"1,2, CGROUP = \"/a/b\", Comm=\"GC Thread#0\", PIDNS=4026531836, tid=7\r\n",
+		"1;2;tid=7;\"comm=\"\"GC Thread#0\"\"\";cgroup=/a/b;pidns=4026531836;\n",
+		"1,2 tid=7 pidns=pid:[4026531836] comm='GC Thread#0' cgroup='/a/b'\n",
+		"start,end,comm,cgroup,pidns,tid\n1,2,GC Thread#0,/a/b,4026531836,7\n",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		TEST_ASSERT_VAL(error, !load_string(forms[i]));
+		TEST_ASSERT_VAL(forms[i], !strcmp(file.lines->comm, "GC Thread#0") &&
+				!strcmp(file.lines->cgroup, "/a/b") &&
+				file.lines->pidns == 4026531836U && file.scopes->tid == 7);
+	}
+	return TEST_OK;
+}
+
 static int test__bad_files(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	static const struct {
@@ -136,6 +155,9 @@ static int test__bad_files(struct test_suite *test __maybe_unused, int subtest _
 		{ TEXT("start,end,process\n1,2,7\n"), "not 'process'" },
 		{ TEXT("start,end,pid\n1,2,7,8\n"), "line 2: it has more cells" },
 		{ TEXT("1,2 host=web\n"), "line 1: host= says whose" },
+		{ TEXT("1,2 pidns=7\n"), "line 1: pidns= says whose" },
+		{ TEXT("1,2 comm=\"a b\n"), "line 1: expected a name for comm=" },
+		{ TEXT("1,2 cgroup=/a cgroup=/b\n"), "line 1: it has cgroup= twice" },
 		{ TEXT("tid=1\n"), "line 1: it has no range" },
 		{ TEXT("5001,5002\n2026-12-25T12:00:00Z,+1s\n"), "line 2: wall-clock times and" },
 		{ TEXT("1\0,\0002\0"), "not text" },
@@ -294,6 +316,7 @@ static int test__search(struct test_suite *test __maybe_unused, int subtest __ma
 
 static struct test_case time_file_tests[] = {
 	TEST_CASE("As editors and spreadsheets save them", saved_forms),
+	TEST_CASE("Names of tasks", task_names),
 	TEST_CASE("Bad files", bad_files),
 	TEST_CASE("More than a million", limit),
 	TEST_CASE("Lines from long before the recording", early_lines),

@@ -143,6 +143,27 @@ test_same_breakdown_as_injected() {
 }
 
 # A shell blocks, and runs again after its recording has ended. That of another goes on.
+# Each rotated file has to know the container's ids anew.
+test_inner_pid() {
+	local files all
+
+	[ "${EUID}" -eq 0 ] || tap_skip "needs root"
+	perf record -q -B -N --no-bpf-event --requests -F 499 --switch-output=1s -o part -- \
+		unshare -p -f perf test -w noploop 3
+	files=(part.*)
+	perf data merge -o all.data "${files[@]}"
+	all=$(perf script -i all.data -G -F comm,event | grep -c 'perf.*cpu-clock')
+
+	echo ", pid=1" >ranges
+	perf data merge --time @ranges -o cut.data "${files[@]}"
+	[ "$(perf script -i cut.data -G -F comm,event | grep -c 'perf.*cpu-clock')" = "${all}" ]
+	perf data timeline --time @ranges "${files[@]}" >out
+	[ "$(grep -c 'perf.*cpu-clock' out)" = "${all}" ]
+	perf inject -i all.data --time @ranges --clock real -o dated.data
+	perf script -i dated.data -G -F event --time @ranges | grep -c cpu-clock
+	perf script -i "${files[1]}" -G -F event --time @ranges | grep -c cpu-clock
+}
+
 test_runs_at_once() {
 	local record=(perf record -q -B -N --no-bpf-event -e dummy:u --switch-events) shell
 
@@ -355,6 +376,7 @@ tap_case test_across_upgrade
 tap_case test_for_other_readers
 tap_case test_same_breakdown
 tap_case test_same_breakdown_as_injected
+tap_case test_inner_pid
 tap_case test_runs_at_once
 tap_case test_named_for_two_inputs
 tap_case test_cut_short

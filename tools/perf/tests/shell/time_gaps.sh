@@ -176,14 +176,14 @@ test_thinned() {
 	perf report --breakdown --time @ranges >out
 	expect_state sleeps blocked
 	expect_text out "sched:sched_switch was sampled at a frequency"
-	! grep ' ms: ' out || tap_fail "stacks from thinned switches"
+	! grep 'blocked in' out || tap_fail "stacks from thinned switches"
 }
 
 test_refusals() {
 	local option
 
 	record_shell 'request sleeps 0.01'
-	for option in --sort=comm --fields=period '-t,' --dsos=bash --symbols=main; do
+	for option in --sort=comm --fields=period --dsos=bash --symbols=main; do
 		refuses excludes report --breakdown --time @ranges "${option}"
 	done
 }

@@ -170,8 +170,9 @@ test_real_wait() {
 		END { exit !ok }' out
 
 	[ "$1" != switch_events ] || return 0
-	awk '/ ms: / { n++; if (n == 1) ms = $3 } n == 1 && /select/ { named = 1 }
-		END { exit !(named && ms >= 379 && ms <= 385) }' out
+	perf report --breakdown --time @ranges --folded |
+		awk '/select.*\[blocked\]/ { us += $NF }
+			END { exit !(us >= 379000 && us <= 385000) }'
 }
 
 # Four other tasks sleep in another call, from before the request until after it.
@@ -180,10 +181,8 @@ test_idle_pool() {
 	mkfifo fifo
 	perf record -q -B -N --no-bpf-event -g -e sched:sched_switch --switch-events -- \
 		bash -c "for i in 1 2 3 4; do sleep 2 & done; sleep 0.5; ${request}; wait"
-	cut -d ' ' -f 1 ranges | perf report -q --breakdown --time @- | tee out
-	awk '$6 == "[total]" { wall = $1 } / ms: / { n++; sum += $1 }
-		n == 1 && /select/ { named = 1 }
-		END { exit !(named && sum <= wall) }' out
+	cut -d ' ' -f 1 ranges | perf report -q --breakdown --sort cause --time @- | tee out
+	head -n 1 out | grep 'blocked in [^ ]*select'
 }
 
 tap_case test_versus_rest

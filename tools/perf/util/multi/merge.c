@@ -56,6 +56,11 @@ static bool view_meets(void *arg, const struct range_scope *who, struct time_ran
 	return time_view__has_interval(arg, who, times, NULL, TIME_LOOK);
 }
 
+static int list_tasks(struct time_view *view, struct task_table *table)
+{
+	return recording_set__list_tasks(container_of(view, struct merge, view)->set, table);
+}
+
 /* Return: the number of files that are needed, or a negative errno. */
 static int choose_files(struct merge *merge)
 {
@@ -69,6 +74,8 @@ static int choose_files(struct merge *merge)
 		pr_err("Cannot apply --time: the samples hold running counts, so the first one kept would stand for all before it.\n");
 		return -EINVAL;
 	}
+
+	merge->view.opts.list_tasks = list_tasks;
 
 	/* A wait can begin in any file before the ranges, and end in any after them. */
 	return time_view__attach(&merge->view, session) ?:

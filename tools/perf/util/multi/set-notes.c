@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* When the switches of a set were recorded: the notes of each of its files, put together. */
+/* What a set says of its switches and its tasks: the notes of each of its files, put together. */
 #include <linux/kernel.h>
 
 #include "evlist.h"
@@ -10,6 +10,7 @@
 #include "requests/gaps.h"
 #include "session.h"
 #include "time/origin.h"
+#include "time/tasks.h"
 
 static int find_gaps(void *finder, struct perf_session *session, union perf_event *event)
 {
@@ -48,5 +49,23 @@ int recording_set__notes(struct recording_set *set, struct notes *notes)
 		times = (struct time_range){};
 	}
 	gap_finder__exit(&finder);
+	return err;
+}
+
+static int find_task(void *table, struct perf_session *session, union perf_event *event)
+{
+	u64 *time = event->header.type == PERF_RECORD_SAMPLE ? NULL :
+		    perf_session__origin(session, event).time;
+
+	return task_table__add(table, event, time ? *time : 0);
+}
+
+/* Add the records of all its files to @table. Return: 0 or a negative errno. */
+int recording_set__list_tasks(struct recording_set *set, struct task_table *table)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < set->nr; i++)
+		err = recording__scan(set->files[i], set->session, find_task, table);
 	return err;
 }

@@ -12,6 +12,7 @@
 struct notes;
 struct perf_session;
 struct strbuf;
+struct task_table;
 
 /**
  * struct recording_set - files of one boot with the same events, which read as one.
@@ -86,8 +87,9 @@ void recording_set__close(struct recording_set *set);
 /* choice.c: which of them have to be read. */
 int recording_set__choose(struct recording_set *set, const struct recording_filter *filter);
 
-/* set-notes.c: when their switches were recorded. */
+/* set-notes.c: when their switches were recorded, and who their tasks were. */
 int recording_set__notes(struct recording_set *set, struct notes *notes);
+int recording_set__list_tasks(struct recording_set *set, struct task_table *table);
 
 /* build-ids.c: the build ids of those. */
 int recording_set__join_build_ids(const struct recording_set *set, struct strbuf *table);

@@ -21,6 +21,7 @@
 #include "multi/trace-json.h"
 #include "period/streams.h"
 #include "requests/frames.h"
+#include "requests/stacks.h"
 #include "session.h"
 #include "strbuf.h"
 #include "thread.h"
@@ -132,29 +133,18 @@ static void finish_row(struct json_sink *out, struct row *row)
 		trace_json__name(&out->json, "thread_name", row->stacks, row->name);
 }
 
-static bool samples_running(struct evsel *evsel)
-{
-	u32 type = evsel->core.attr.type;
-
-	return evsel__is_clock(evsel) ||
-	       (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
-		type != PERF_TYPE_BREAKPOINT);
-}
-
 /*
  * The stacks come from the first event that samples a thread as it runs, and from
  * any that count the same for another kind of CPU or privilege. Others are marks.
  */
 static bool has_stacks(const struct timeline_sample *sample)
 {
-	const struct perf_event_attr *own = &sample->evsel->core.attr;
 	struct evsel *evsel;
 
 	evlist__for_each_entry(sample->source->set->session->evlist, evsel) {
-		if (samples_running(evsel))
-			return samples_running(sample->evsel) &&
-			       evsel__is_clock(evsel) == evsel__is_clock(sample->evsel) &&
-			       (u32)evsel->core.attr.config == (u32)own->config;
+		if (evsel__samples_running(evsel))
+			return evsel__samples_running(sample->evsel) &&
+			       evsel__counts_alike(evsel, sample->evsel);
 	}
 	return false;
 }
@@ -245,6 +235,7 @@ static int add_sample(struct timeline_sink *sink, const struct timeline_sample *
 	bool is_stack = has_stacks(sample);
 	s32 tid = sample->sample->tid;
 	struct row *row;
+	size_t kernel;
 
 	if (sample->trust == DATE_SYNCHRONIZED)
 		*widest = max(*widest, sample->bound);
@@ -254,10 +245,29 @@ static int add_sample(struct timeline_sink *sink, const struct timeline_sample *
 		return 0;
 
 	row = row_of(out, sample->source, max(tid, 0));
-	if (!row || evsel__list_frames(sample->evsel, sample->sample, sample->al, &out->frames))
+	if (!row ||
+	    evsel__list_frames(sample->evsel, sample->sample, sample->al, &out->frames, &kernel))
 		return -ENOMEM;
 
 	return is_stack ? draw_stack(out, row, sample) : draw_mark(out, row, sample);
+}
+
+/* Return: the track of the states of @who, which is named after @thread if that is not NULL. */
+static struct trace_track states_track(struct json_sink *out, struct timeline_source *source,
+				       struct range_scope who, const struct task *thread)
+{
+	struct trace_track track = track_of(out, source, who.tid + TRACK_STRIDE);
+	char name[64];
+
+	if (out->drawing != source)
+		hashmap__clear(&out->named);
+	out->drawing = source;
+
+	if (thread && *thread->comm && !hashmap__add(&out->named, who.tid, 0L)) {
+		scnprintf(name, sizeof(name), "%s %d/%d states", thread->comm, who.pid, who.tid);
+		trace_json__name(&out->json, "thread_name", track, name);
+	}
+	return track;
 }
 
 static int add_phase(struct timeline_sink *sink, struct timeline_source *source,
@@ -270,27 +280,28 @@ static int add_phase(struct timeline_sink *sink, struct timeline_source *source,
 		[RUN_STATE_UNKNOWN]	= "unknown",
 	};
 	struct json_sink *out = container_of(sink, struct json_sink, sink);
-	struct trace_track track = track_of(out, source, phase->who.tid + TRACK_STRIDE);
-	struct hashmap *named = &out->named;
-	char name[64];
+	const struct task *waker;
+	struct trace_track track;
 
 	/* Most threads of a machine sleep through a recording, and would only fill the screen. */
 	if (phase->doubt == DOUBT_IDLE)
 		return 0;
 
-	if (out->drawing != source)
-		hashmap__clear(named);
-	out->drawing = source;
-
-	if (phase->thread && *phase->thread->comm && !hashmap__add(named, phase->who.tid, 0L)) {
-		scnprintf(name, sizeof(name), "%s %d/%d states", phase->thread->comm,
-			  phase->who.pid, phase->who.tid);
-		trace_json__name(&out->json, "thread_name", track, name);
-	}
-
+	track = states_track(out, source, phase->who, phase->thread);
 	trace_json__slice(&out->json, track, positions.start, positions.end, names[phase->state]);
 	if (phase->doubt)
 		trace_json__arg(&out->json, "why", doubt__text(phase->doubt));
+	if (phase->stack)
+		trace_json__arg(&out->json, "stack", stacks__text(source->stacks, phase->stack));
+
+	if (phase->link != LINK_WAKER ||
+	    positions.end != timeline_source__position(source, phase->time.end))
+		return 0;
+
+	waker = source->states.tasks[phase->other];
+	if (waker->who.tid > 0)
+		trace_json__arrow(&out->json, states_track(out, source, waker->who, waker), track,
+				  positions.end, "wakes");
 	return 0;
 }
 

@@ -11,7 +11,9 @@
 #include "debug.h"
 #include "multi/reader.h"
 #include "multi/timeline.h"
+#include "session.h"
 #include "time/file.h"
+#include "time/identity.h"
 #include "time/origin.h"
 
 /* @has tells for each group of @selection whether its task has had a record. */
@@ -24,7 +26,7 @@ static int find_task(void *arg, struct perf_session *session, union perf_event *
 {
 	struct range_scope who = perf_session__origin(session, event).who;
 	struct found_tasks *found = arg;
-	u32 groups[RANGE_NR_KINDS];
+	u32 groups[RANGE_MAX_GROUPS];
 
 	if (event->header.type == PERF_RECORD_COMM)
 		who = (struct range_scope){ event->comm.pid, event->comm.tid, who.cpu };
@@ -87,26 +89,73 @@ static bool is_foreign(const struct timeline *tl, size_t host, u32 number, const
 	return false;
 }
 
-static int select_on(struct timeline *tl, size_t host, const bool *has)
+static u64 to_position(const void *source, u64 time)
+{
+	return timeline_source__position(source, time);
+}
+
+static int list_tasks(struct timeline *tl, const struct timeline_host *host,
+		      struct task_table *table)
+{
+	int err = 0;
+
+	table->convert = to_position;
+	for (struct timeline_source *s = tl->sources; s < tl->sources + tl->nr_sources; s++) {
+		table->arg = s;
+		if (!err && s->host == host &&
+		    time_file__needs_tasks(tl->opts.file, s->set->session->evlist))
+			err = recording_set__list_tasks(s->set, table);
+	}
+	return err;
+}
+
+static int resolve(const struct timeline *tl, struct identity *identity, u32 number,
+		   struct range_scope *scope)
+{
+	return identity__resolve(identity, number,
+				 time_selection__spec(tl->selection)->ranges.range[number], scope);
+}
+
+/* A host also has the tasks whose ids are those of a container on it. */
+static int find_contained_tasks(struct timeline *tl, struct identity *identity, bool *has)
+{
+	const struct time_file *file = tl->opts.file;
+	struct range_scope scope;
+	int err = 0;
+
+	for (u32 i = 0; !err && i < file->nr; i++) {
+		if (file->lines[i].host)
+			continue;
+
+		err = resolve(tl, identity, i, &scope);
+		if (!err && scope.tid != RANGE_FIRST_SET &&
+		    range_scope__cmp(&scope, &file->scopes[i]))
+			has[time_selection__group_of(tl->selection, i)] = true;
+	}
+	return err;
+}
+
+static int select_on(struct timeline *tl, size_t host, struct identity *identity, const bool *has)
 {
 	const struct time_file *file = tl->opts.file;
 	struct range_scope *scopes = calloc(file->nr, sizeof(*scopes));
+	struct time_selection **selection = &tl->hosts[host].selection;
+	int err = scopes ? 0 : -ENOMEM;
 	bool differs = false;
 
-	if (!scopes)
-		return -ENOMEM;
-
-	for (u32 i = 0; i < file->nr; i++) {
-		bool foreign = is_foreign(tl, host, i, has);
-
-		scopes[i] = foreign ? RANGE_SCOPE_ANY : file->scopes[i];
-		differs |= foreign;
+	for (u32 i = 0; !err && i < file->nr; i++) {
+		scopes[i] = RANGE_SCOPE_ANY;
+		if (!is_foreign(tl, host, i, has))
+			err = resolve(tl, identity, i, &scopes[i]);
+		differs |= range_scope__cmp(&scopes[i], &file->scopes[i]);
 	}
 
-	if (differs)
-		tl->hosts[host].selection = time_selection__rescope(tl->selection, scopes);
+	if (!err && differs) {
+		*selection = time_selection__rescope(tl->selection, scopes);
+		err = *selection ? identity__fill_sets(identity, *selection) : -ENOMEM;
+	}
 	free(scopes);
-	return tl->hosts[host].selection ? 0 : -ENOMEM;
+	return err;
 }
 
 /* Give each host the ranges as they apply to it. Return: 0, -ENOMEM, or a reported error. */
@@ -115,22 +164,38 @@ int timeline__scope_ranges(struct timeline *tl)
 	u32 nr_groups = time_selection__nr_groups(tl->selection);
 	const struct time_file *file = tl->opts.file;
 	bool unclaimed = false, *has = NULL;
+	struct identity *identities;
 	int err = 0;
 
 	for (size_t i = 0; i < tl->nr_hosts; i++)
 		tl->hosts[i].selection = tl->selection;
-	for (u32 i = 0; file && i < file->nr; i++)
-		unclaimed |= !file->lines[i].host && names_task(file, i);
+	if (!file)
+		return 0;
 
+	identities = calloc(tl->nr_hosts, sizeof(*identities));
+	if (!identities)
+		return -ENOMEM;
+
+	for (u32 i = 0; i < file->nr; i++)
+		unclaimed |= !file->lines[i].host && names_task(file, i);
 	if (unclaimed && tl->nr_hosts > 1) {
 		has = calloc(tl->nr_hosts, nr_groups * sizeof(*has));
 		err = has ? 0 : -ENOMEM;
 	}
-	for (size_t i = 0; has && !err && i < tl->nr_hosts; i++)
-		err = find_host_tasks(tl, &tl->hosts[i], has + i * nr_groups);
-	for (size_t i = 0; file && !err && i < tl->nr_hosts; i++)
-		err = select_on(tl, i, has);
 
+	for (size_t i = 0; i < tl->nr_hosts; i++) {
+		identity__init(&identities[i], file);
+		err = err ?: list_tasks(tl, &tl->hosts[i], &identities[i].tasks);
+		if (has && !err)
+			err = find_host_tasks(tl, &tl->hosts[i], has + i * nr_groups) ?:
+			      find_contained_tasks(tl, &identities[i], has + i * nr_groups);
+	}
+	for (size_t i = 0; i < tl->nr_hosts; i++) {
+		err = err ?: select_on(tl, i, &identities[i], has);
+		identity__exit(&identities[i]);
+	}
+
+	free(identities);
 	free(has);
 	return err;
 }

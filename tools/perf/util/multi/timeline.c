@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Read the sources of a time line in turns, so that their samples come in one order. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 
@@ -12,6 +13,7 @@
 #include "machine.h"
 #include "multi/timeline.h"
 #include "requests/frames.h"
+#include "requests/stacks.h"
 #include "session.h"
 #include "time/origin.h"
 #include "trace-event.h"
@@ -101,6 +103,8 @@ static int pass_sideband(struct timeline_source *source, union perf_event *event
 				source->host->name);
 	if (event->header.type == PERF_RECORD_EXIT && sink->exit)
 		err = sink->exit(sink, source, event->fork.tid, position);
+	if (source->stacks)
+		return err ?: stacks__follow_maps(source->stacks, event);
 	return err ?: perf_session__follow_maps(source->set->session, event);
 }
 
@@ -109,9 +113,12 @@ static int pass_record(struct timeline_source *source, u64 position)
 	struct perf_session *session = source->set->session;
 	union perf_event *event = source->join.event;
 	struct event_origin origin = perf_session__origin(session, event);
-	int err = source->has_states ? thread_states__add(&source->states, event, &origin) : 0;
 	struct perf_sample sample;
+	int err = 0;
 
+	if (source->has_states)
+		err = stacks__name_wait(source->stacks, &source->states, event, &origin) ?:
+		      thread_states__add(&source->states, event, &origin);
 	if (err || event->header.type != PERF_RECORD_SAMPLE)
 		return err ?: pass_sideband(source, event, position);
 
@@ -154,8 +161,10 @@ int timeline__read(struct timeline *tl, struct timeline_sink *sink)
 		thread_states__init(&s->states, s->set->session);
 		s->states.wants = wants;
 		s->phases.take = pass_phase;
-		if (!err && s->has_states)
-			err = recording_set__notes(s->set, &s->states.notes);
+		if (!err && s->has_states) {
+			s->stacks = stacks__new(s->set->session, INT_MAX, /*brief=*/false);
+			err = s->stacks ? recording_set__notes(s->set, &s->states.notes) : -ENOMEM;
+		}
 		err = err ?: advance(&turns, s);
 	}
 
@@ -168,6 +177,7 @@ int timeline__read(struct timeline *tl, struct timeline_sink *sink)
 	for (struct timeline_source *s = tl->sources; s < tl->sources + tl->nr_sources; s++) {
 		recording_join__exit(&s->join);
 		thread_states__exit(&s->states);
+		stacks__delete(s->stacks);
 	}
 	time_heap__exit(&turns);
 	return err;

@@ -19,6 +19,7 @@
 #include "time/selection.h"
 
 struct addr_location;
+struct stacks;
 struct timeline;
 
 /**
@@ -60,6 +61,7 @@ struct timeline_host {
  * @leapt: the record time from which its dates are after the leap second, if it saw that.
  * @join: reads it.
  * @states: follows its threads.
+ * @stacks: those at which they began to wait.
  * @phases: takes what they did.
  * @has_states: it has the records for that, and the sink wants them.
  * @latest: the record time of its latest sample, and the position of that.
@@ -72,6 +74,7 @@ struct timeline_source {
 	u64			leapt;
 	struct recording_join	join;
 	struct thread_states	states;
+	struct stacks		*stacks;
 	struct phase_reader	phases;
 	bool			has_states;
 	struct {

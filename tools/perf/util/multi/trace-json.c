@@ -92,6 +92,18 @@ void trace_json__slice(struct trace_json *json, struct trace_track track, u64 st
 	trace_json__event(json, 'E', track, end, name);
 }
 
+/* An arrow starts in a slice, so it gets a mark of its own. It ends at the next slice of @to. */
+void trace_json__arrow(struct trace_json *json, struct trace_track from, struct trace_track to,
+		       u64 time, const char *name)
+{
+	json->nr_arrows++;
+	trace_json__event(json, 'i', from, time, name);
+	for (int end = 0; end < 2; end++) {
+		trace_json__event(json, end ? 'f' : 's', end ? to : from, time, name);
+		fprintf(json->fp, ",\"cat\":\"arrow\",\"id\":%" PRIu64, json->nr_arrows);
+	}
+}
+
 /* Add an argument to the latest event. */
 void trace_json__arg(struct trace_json *json, const char *key, const char *value)
 {

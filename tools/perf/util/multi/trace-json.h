@@ -16,6 +16,7 @@
  * @origin: the time, in nanoseconds, from which its events count.
  * @utf8: tells characters from other bytes.
  * @nr_events: how many have been begun.
+ * @nr_arrows: how many of those there are.
  * @in_args: the latest one has arguments.
  */
 struct trace_json {
@@ -23,6 +24,7 @@ struct trace_json {
 	u64	origin;
 	iconv_t	utf8;
 	u64	nr_events;
+	u64	nr_arrows;
 	bool	in_args;
 };
 
@@ -39,6 +41,8 @@ void trace_json__event(struct trace_json *json, char phase, struct trace_track t
 		       const char *name);
 void trace_json__slice(struct trace_json *json, struct trace_track track, u64 start, u64 end,
 		       const char *name);
+void trace_json__arrow(struct trace_json *json, struct trace_track from, struct trace_track to,
+		       u64 time, const char *name);
 void trace_json__arg(struct trace_json *json, const char *key, const char *value);
 void trace_json__name(struct trace_json *json, const char *what, struct trace_track track,
 		      const char *name);

@@ -6,13 +6,21 @@
 #include <linux/types.h>
 #include "requests/notes.h"
 
-struct thread_states;
-struct time_view;
-struct wait_stacks;
+struct causes;
+struct evidence;
 
 struct state_times {
 	u64	in[NR_RUN_STATES];
 };
+
+static inline u64 state_times__sum(const struct state_times *times)
+{
+	u64 sum = 0;
+
+	for (int state = 0; state < NR_RUN_STATES; state++)
+		sum += times->in[state];
+	return sum;
+}
 
 /* How much time is unknown for one reason, and the first moment and range of that. */
 struct unknown_time {
@@ -37,7 +45,7 @@ struct account {
 	bool			shared;
 };
 
-int account__settle(struct account *account, struct time_view *view, struct thread_states *states,
-		    struct wait_stacks *stacks);
+int account__settle(struct account *account, struct evidence *evidence, int side,
+		    struct causes *causes);
 
 #endif /* __PERF_REQUESTS_ACCOUNT_H */

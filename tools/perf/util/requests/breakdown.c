@@ -1,81 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf report --breakdown: the wall time of each range, by the state of its threads. */
+/* perf report --breakdown: the wall time of some ranges, by state and by cause. */
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
 #include "data.h"
 #include "debug.h"
-#include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "off_cpu.h"
 #include "requests/account.h"
 #include "requests/breakdown.h"
-#include "requests/feed.h"
+#include "requests/causes.h"
+#include "requests/evidence.h"
 #include "requests/replay.h"
 #include "requests/stacks.h"
-#include "requests/states.h"
+#include "requests/table.h"
 #include "session.h"
+#include "symbol_conf.h"
 #include "time-utils.h"
 #include "time/calendar.h"
+#include "time/task-scan.h"
 #include "time/view.h"
 
 /**
  * struct breakdown - the state of the command.
+ * @opts: what it is to print.
  * @view: has the ranges.
- * @states: follows the threads.
- * @stacks: those at which they waited.
- * @has_stacks: some sample had one.
- * @account: the result.
+ * @other: has those of --versus.
+ * @evidence: what the recording says.
+ * @accounts: the states in the ranges of each side.
+ * @causes: and their causes.
  */
 struct breakdown {
-	struct time_view	*view;
-	struct thread_states	states;
-	struct wait_stacks	*stacks;
-	bool			has_stacks;
-	struct account		account;
+	const struct breakdown_opts	*opts;
+	struct time_view		*view;
+	struct time_view		other;
+	struct evidence			evidence;
+	struct account			accounts[2];
+	struct causes			causes;
 };
 
-static bool wants(struct thread_states *states, struct time_range times)
+/* @sort is taken over, and set to NULL. Return: 0, or an error that has been reported. */
+int breakdown_opts__check(struct breakdown_opts *opts, const char **sort, const char *fields)
 {
-	return time_view__has_interval(container_of(states, struct breakdown, states)->view, NULL,
-				       times, NULL, TIME_LOOK);
+	bool is_list = opts->folded || opts->versus.time_str;
+	const char *why = NULL;
+
+	if (!opts->enabled && !is_list)
+		return 0;
+
+	opts->by_label = *sort && !strcasecmp(*sort, "range");
+	opts->by_cause = *sort && !strcasecmp(*sort, "cause");
+	if (!opts->enabled)
+		why = "--versus and --folded need --breakdown. For profiles, use perf diff";
+	else if (fields || (*sort && !opts->by_label && !opts->by_cause))
+		why = "--breakdown excludes --fields, and sorts by 'range' or 'cause'";
+	else if (is_list && opts->by_label)
+		why = "--versus and --folded are about causes, and exclude --sort range";
+	else if (opts->folded && symbol_conf.field_sep)
+		why = "--folded has a format of its own, and excludes -t";
+
+	*sort = NULL;
+	if (why)
+		pr_err("Error: %s\n", why);
+	return why ? -EINVAL : 0;
 }
 
-/* A wait that reaches into a range can begin long before it. */
-static int note_stack(struct breakdown *breakdown, union perf_event *event,
-		      const struct event_origin *origin)
+/* Are causes all that is printed? */
+static bool is_list(const struct breakdown_opts *opts)
 {
-	enum sample_role role = thread_states__role(&breakdown->states, origin->evsel);
-	const struct time_selection *selection = time_view__selection(breakdown->view);
-	u32 groups[RANGE_NR_KINDS], stack = 0;
-	int err;
-
-	if ((role != ROLE_SWITCH && role != ROLE_LEAVING) || origin->who.tid <= 0 || !selection ||
-	    !time_selection__groups(selection, &origin->who, groups))
-		return breakdown->view->err;
-
-	err = wait_stacks__find(breakdown->stacks, origin->evsel, event, &stack);
-	if (err || !stack)
-		return err;
-
-	breakdown->has_stacks = true;
-	return thread_states__set_stack(&breakdown->states, origin->who, stack);
-}
-
-static int take_record(void *arg, union perf_event *event)
-{
-	struct breakdown *breakdown = arg;
-	struct event_origin origin = perf_session__origin(breakdown->view->session, event);
-	int err;
-
-	if (event->header.type == PERF_RECORD_SAMPLE)
-		err = origin.evsel ? note_stack(breakdown, event, &origin) : 0;
-	else
-		err = wait_stacks__follow_maps(breakdown->stacks, event);
-	return err ?: thread_states__add(&breakdown->states, event, &origin) ?:
-	       breakdown->view->err;
+	return opts->folded || opts->by_cause || opts->versus.time_str;
 }
 
 /* Return: whether there is such an event. */
@@ -93,28 +90,15 @@ static bool explain_thinned(struct perf_session *session, FILE *fp)
 
 static int check_events(struct perf_session *session)
 {
-	if (evlist__switch_event(session->evlist))
+	if (evlist__switch_event(session->evlist) ||
+	    (session->evlist && evlist__find_evsel_by_str(session->evlist, OFFCPU_EVENT)))
 		return 0;
 
 	ui__error("--breakdown needs to know when threads were switched, and %s does not say.\n"
-		  "Record with:            perf record --switch-events ... (and -T, with --per-thread)\n"
-		  "For stacks and wakeups: perf record -a -g -e sched:sched_switch,sched:sched_waking ...\n",
+		  "Record with perf record --requests, or at least with perf record --switch-events (and -T, with --per-thread).\n",
 		  session->data->path);
 	explain_thinned(session, stderr);
 	return -EINVAL;
-}
-
-static void print_row(const struct state_times *times, const char *label, FILE *fp)
-{
-	u64 wall = 0;
-
-	for (int state = 0; state < NR_RUN_STATES; state++)
-		wall += times->in[state];
-
-	fprintf(fp, "%12.3f", (double)wall / NSEC_PER_MSEC);
-	for (int state = 0; state < NR_RUN_STATES; state++)
-		fprintf(fp, "  %7.1f%%", wall ? 100.0 * times->in[state] / wall : 0);
-	fprintf(fp, "  %s\n", label);
 }
 
 static void print_unknown(struct breakdown *breakdown, enum doubt doubt, FILE *fp)
@@ -123,13 +107,13 @@ static void print_unknown(struct breakdown *breakdown, enum doubt doubt, FILE *f
 		[DOUBT_OVERWRITTEN]	= " Record with a larger -m.",
 		[DOUBT_LOST]		= " Record with a larger -m.",
 		[DOUBT_OTHER_CPUS]	= " Record without -C.",
-		[DOUBT_MISSING]		= " sched:sched_switch needs all CPUs and no filter, or --switch-events beside it.",
+		[DOUBT_MISSING]		= " Record with --requests.",
 		[DOUBT_SILENT]		= " Also record cpu-clock.",
 		[DOUBT_UNFOLLOWED]	= " Give ranges a tid=, or record with -p and without -i or --per-thread.",
-		[DOUBT_NO_THREAD]	= " pid= and tid= must be those that perf record saw.",
+		[DOUBT_NO_THREAD]	= " Check pid=, tid=, comm= and cgroup=.",
 	};
 	struct time_selection *selection = time_view__selection(breakdown->view);
-	const struct unknown_time *unknown = &breakdown->account.unknown[doubt];
+	const struct unknown_time *unknown = &breakdown->accounts->unknown[doubt];
 	char first[48];
 
 	if (time_selection__spec(selection)->wall)
@@ -143,20 +127,21 @@ static void print_unknown(struct breakdown *breakdown, enum doubt doubt, FILE *f
 		advice[doubt] ?: "");
 }
 
-static void print_notes(struct breakdown *breakdown, int nr_stacks, FILE *fp)
+static void print_notes(struct breakdown *breakdown, FILE *fp)
 {
-	const struct account *account = &breakdown->account;
+	const struct account *account = breakdown->accounts;
+	const struct evidence *evidence = &breakdown->evidence;
 
-	fputc('\n', fp);
 	if (account->shared)
 		fprintf(fp, "# A range without tid= runs while any of its threads does, and is blocked while all are.\n");
 	if (account->total.in[RUN_STATE_BLOCKED] && !account->has_wakeups)
-		fprintf(fp, "# Blocked includes the wait for a CPU after a wakeup. To part them, record sched:sched_waking with -a.\n");
+		fprintf(fp, "# Blocked can include the wait for a CPU after a wakeup. For every wakeup, record with --requests -a.\n");
 	if (!explain_thinned(breakdown->view->session, fp) &&
-	    account->total.in[RUN_STATE_BLOCKED] && !nr_stacks)
-		fprintf(fp, "# To see where threads blocked, also record sched:sched_switch with -g.\n");
+	    account->total.in[RUN_STATE_BLOCKED] && evidence->stacks &&
+	    !stacks__has_waits(evidence->stacks))
+		fprintf(fp, "# To see where threads blocked, record with --requests, as root.\n");
 
-	if (!gap_finder__is_noted(&breakdown->states.finder) &&
+	if (!gap_finder__is_noted(&evidence->states.finder) &&
 	    breakdown->view->session->header.env.nr_cmdline < 2)
 		fprintf(fp, "# The file does not say how it was recorded. This assumes no pause by --control, and no --filter.\n");
 
@@ -166,35 +151,101 @@ static void print_notes(struct breakdown *breakdown, int nr_stacks, FILE *fp)
 	}
 }
 
-static void print_all(struct breakdown *breakdown, FILE *fp)
+/* A stream says only at its end which ids its containers had. */
+static void warn_of_containers(struct breakdown *breakdown)
 {
-	struct time_selection *selection = time_view__selection(breakdown->view);
-	int nr_stacks;
+	const struct time_selection *selection = time_view__selection(breakdown->view);
+	const struct task_table *tasks = &breakdown->evidence.tasks;
+	u32 groups[RANGE_MAX_GROUPS];
 
-	if (!quiet)
-		fputs("#    Wall ms   Running  Runnable   Blocked   Unknown  Range\n", fp);
-	for (u32 i = 0; i < time_view__nr_ranges(breakdown->view); i++)
-		print_row(&breakdown->account.ranges[i], time_selection__label(selection, i), fp);
-	print_row(&breakdown->account.total, "[total]", fp);
+	if (perf_data__can_reread(breakdown->view->session->data))
+		return;
 
-	nr_stacks = wait_stacks__fprintf(breakdown->stacks, fp);
-	if (!quiet)
-		print_notes(breakdown, nr_stacks, fp);
+	for (const struct task_life *life = tasks->lives; life < tasks->lives + tasks->nr; life++) {
+		struct range_scope inner = { life->inner_pid, life->inner_tid, RANGE_ANY };
+
+		if (task_life__is_contained(life) &&
+		    time_selection__groups(selection, &inner, groups) >
+		    time_selection__groups(selection, &RANGE_SCOPE_ANY, groups)) {
+			ui__warning("The ranges name an id that thread %d has in its namespace. A stream is read with the ids that perf record saw, so save the recording to a file.\n",
+				    life->tid);
+			break;
+		}
+	}
+}
+
+static int print_all(struct breakdown *breakdown, FILE *fp)
+{
+	const struct breakdown_opts *opts = breakdown->opts;
+	bool for_programs = opts->folded || symbol_conf.field_sep;
+	const struct causes *causes = &breakdown->causes;
+	int err = 0;
+
+	if (causes->compares && !(causes->units[0].nr && causes->units[1].nr)) {
+		ui__error("Nothing is known of the threads in the ranges of %s, so there is nothing to compare.\n",
+			  causes->units[0].nr ? "--versus" : "--time");
+		print_notes(breakdown, stderr);
+		return -EINVAL;
+	}
+
+	if (!is_list(opts))
+		err = account__fprintf(breakdown->accounts, breakdown->view, opts->by_label, fp);
+	if (!err && breakdown->evidence.stacks) {
+		fputs(is_list(opts) ? "" : "\n", fp);
+		err = opts->folded ? causes__fprintf_folded(causes, fp) :
+				     causes__fprintf(causes, opts->by_cause || for_programs, fp);
+	}
+
+	if (!quiet) {
+		fputs(for_programs ? "" : "\n", fp);
+		print_notes(breakdown, for_programs ? stderr : fp);
+	}
+	warn_of_containers(breakdown);
+	return err;
+}
+
+static int open_versus(struct breakdown *breakdown)
+{
+	const struct time_opts *versus = &breakdown->opts->versus;
+
+	breakdown->causes.compares = true;
+	if (!strcasecmp(versus->time_str, "rest")) {
+		breakdown->causes.with_rest = true;
+		breakdown->evidence.wants_all = true;
+		return 0;
+	}
+
+	breakdown->evidence.views[1] = &breakdown->other;
+	return time_view__attach_versus(&breakdown->other, breakdown->view, versus);
+}
+
+static int settle(struct breakdown *breakdown)
+{
+	struct evidence *evidence = &breakdown->evidence;
+	struct causes *causes = evidence->stacks ? &breakdown->causes : NULL;
+	int err = time_view__finish(evidence->views[1], 0);
+
+	for (int side = 0; !err && side < 2 && evidence->views[side]; side++)
+		err = account__settle(&breakdown->accounts[side], evidence, side, causes);
+	return err;
 }
 
 /**
  * breakdown__fprintf - read a recording, and print the breakdown of its ranges.
  * @view: that of a session which has not been processed.
+ * @opts: have been checked.
  * @max_stack: the most frames to show of a stack.
  * @fp: the output.
  *
  * Return: 0 or a negative errno.
  */
-int breakdown__fprintf(struct time_view *view, int max_stack, FILE *fp)
+int breakdown__fprintf(struct time_view *view, const struct breakdown_opts *opts, int max_stack,
+		       FILE *fp)
 {
+	struct breakdown breakdown = { opts, view, .evidence.views[0] = view };
+	struct evidence *evidence = &breakdown.evidence;
 	struct perf_session *session = view->session;
 	bool is_pipe = perf_data__is_pipe(session->data);
-	struct breakdown breakdown = { .view = view };
 	int err;
 
 	if (!view->opts.time_str || time_view__in_cycles(view)) {
@@ -204,24 +255,27 @@ int breakdown__fprintf(struct time_view *view, int max_stack, FILE *fp)
 
 	view->opts.no_samples = true;
 	view->opts.skip = false;
-	thread_states__init(&breakdown.states, session);
-	breakdown.states.wants = wants;
-	breakdown.stacks = wait_stacks__new(session, max_stack);
+	causes__init(&breakdown.causes);
 
 	/* The events of a pipe are yet to come. */
-	err = !breakdown.stacks ? -ENOMEM : is_pipe ? 0 : check_events(session);
-	err = err ?: perf_session__feed(session, take_record, &breakdown);
-	if (!err && is_pipe)
-		err = check_events(session);
+	err = is_pipe ? 0 : check_events(session);
+	if (!err && opts->versus.time_str)
+		err = open_versus(&breakdown);
+	if (!err && (is_list(opts) || !(quiet || symbol_conf.field_sep))) {
+		evidence->stacks = stacks__new(session, max_stack, /*brief=*/!opts->folded);
+		breakdown.causes.stacks = evidence->stacks;
+		breakdown.causes.tasks = &evidence->tasks;
+		breakdown.causes.by_stack = opts->folded;
+		err = evidence->stacks ? 0 : -ENOMEM;
+	}
 
-	err = err ?: thread_states__finish(&breakdown.states) ?:
-	      account__settle(&breakdown.account, view, &breakdown.states,
-			      breakdown.has_stacks ? breakdown.stacks : NULL);
-	if (!err)
-		print_all(&breakdown, fp);
+	err = err ?: evidence__read(evidence) ?: check_events(session) ?: settle(&breakdown) ?:
+	      print_all(&breakdown, fp);
 
-	free(breakdown.account.ranges);
-	wait_stacks__delete(breakdown.stacks);
-	thread_states__exit(&breakdown.states);
+	free(breakdown.accounts[0].ranges);
+	free(breakdown.accounts[1].ranges);
+	causes__exit(&breakdown.causes);
+	evidence__exit(evidence);
+	time_view__close(&breakdown.other);
 	return err;
 }

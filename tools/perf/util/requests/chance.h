@@ -4,6 +4,12 @@
 
 #include <stddef.h>
 
+/* With fewer units than this, hardly any verdict is more than "noise". */
+#define FEW_UNITS	10
+
+/* A block of the rest has to hold several requests, or it would hide how they differ. */
+#define RANGES_PER_BLOCK	8
+
 /**
  * struct spread - how much of one row of a profile each unit of one side has.
  * @nr: the number of units, with or without any of it.

@@ -41,6 +41,23 @@ enum sample_role evsel__sample_role(struct evsel *evsel)
 	return attr->freq || attr->sample_period > 1 ? ROLE_THINNED : role;
 }
 
+/* Do its samples come at about even steps of the time for which a thread runs? */
+bool evsel__samples_running(struct evsel *evsel)
+{
+	u32 type = evsel->core.attr.type;
+
+	return evsel__is_clock(evsel) ||
+	       (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
+		type != PERF_TYPE_BREAKPOINT);
+}
+
+/* Of two such events: do they count the same, perhaps for another kind of CPU or privilege? */
+bool evsel__counts_alike(struct evsel *a, struct evsel *b)
+{
+	return evsel__is_clock(a) == evsel__is_clock(b) &&
+	       (u32)a->core.attr.config == (u32)b->core.attr.config;
+}
+
 /* Does a state become doubtful if a record of @evsel is missing? */
 bool evsel__tells_states(struct evsel *evsel)
 {

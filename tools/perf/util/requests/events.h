@@ -19,6 +19,8 @@ enum sample_role {
 };
 
 enum sample_role evsel__sample_role(struct evsel *evsel);
+bool evsel__samples_running(struct evsel *evsel);
+bool evsel__counts_alike(struct evsel *a, struct evsel *b);
 bool evsel__tells_states(struct evsel *evsel);
 u64 evsel__longest_silence(struct evsel *evsel);
 

@@ -22,6 +22,7 @@
 #include "session.h"
 #include "time-utils.h"
 #include "time/owning-map.h"
+#include "time/tasks.h"
 #include "time/view.h"
 #include "util.h"
 
@@ -516,7 +517,7 @@ static union perf_event *without_stack(struct excerpt *excerpt, struct time_view
 				       union perf_event *event)
 {
 	struct event_origin origin = perf_session__origin(view->session, event);
-	u32 groups[RANGE_NR_KINDS];
+	u32 groups[RANGE_MAX_GROUPS];
 	struct perf_sample sample;
 
 	if (!(origin.evsel->core.attr.sample_type & PERF_SAMPLE_STACK_USER) ||
@@ -539,6 +540,7 @@ union perf_event *excerpt__filter(struct excerpt *excerpt, struct time_view *vie
 				  union perf_event *event)
 {
 	bool filled = excerpt->filled;
+	struct task_life note;
 
 	if (event->header.type == PERF_RECORD_FINISHED_ROUND) {
 		excerpt->filled = false;
@@ -546,6 +548,7 @@ union perf_event *excerpt__filter(struct excerpt *excerpt, struct time_view *vie
 	}
 
 	if (time_view__drops_total(view, event) ||
+	    (task_note__read(&note, event) && !is_needed(excerpt, note.pid, NEED_NAMES)) ||
 	    (event->header.type < PERF_RECORD_USER_TYPE_START &&
 	     !keeps_kernel_record(excerpt, view, event)))
 		return NULL;

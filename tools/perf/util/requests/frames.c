@@ -57,23 +57,40 @@ static int add_frame(struct strbuf *frames, struct symbol *sym, struct map *map)
  * @sample: the sample.
  * @al: where machine__resolve() has put it, which is its one frame if it has no call chain.
  * @frames: is set to the names, in the order of callchain_param. Each ends in a NUL.
+ * @kernel: in the order of callers, is set to where the kernel's begin in @frames.
  *
  * Return: 0 or -ENOMEM.
  */
 int evsel__list_frames(struct evsel *evsel, struct perf_sample *sample, struct addr_location *al,
-		       struct strbuf *frames)
+		       struct strbuf *frames, size_t *kernel)
 {
 	struct callchain_cursor *cursor = get_tls_callchain_cursor();
 	struct callchain_cursor_node *node;
 	int err = 0;
 
 	frames->len = 0;
+	*kernel = 0;
 	if (cursor && sample->callchain &&
 	    !evsel__resolve_stack(evsel, sample, al->thread, cursor)) {
 		callchain_cursor_commit(cursor);
 		for (; !err && (node = callchain_cursor_current(cursor));
-		     callchain_cursor_advance(cursor))
+		     callchain_cursor_advance(cursor)) {
 			err = add_frame(frames, node->ms.sym, node->ms.map);
+			if (node->ms.map && !dso__kernel(map__dso(node->ms.map)))
+				*kernel = frames->len;
+		}
 	}
 	return err ?: frames->len ? 0 : add_frame(frames, al->sym, al->map);
+}
+
+/* Programs choose their own names, and those go to terminals and between semicolons. */
+void frame__make_plain(char *name)
+{
+	for (unsigned char *s = (void *)name; *s; s++) {
+		if (s[0] == 0xc2 && s[1] >= 0x80 && s[1] < 0xa0)
+			*s++ = '?';
+		else if (*s >= ' ' && *s != 0x7f && *s != ';')
+			continue;
+		*s = *s == ';' ? ':' : '?';
+	}
 }

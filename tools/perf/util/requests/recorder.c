@@ -4,6 +4,7 @@
  *
  * A reader cannot work that out. Records need not name their ring, a loss at the
  * end of a file has no notice, and nothing shows that events were disabled.
+ * The same look at the rings finds the new threads for the census.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@
 #include "mutex.h"
 #include "namespaces.h"
 #include "record.h"
+#include "requests/census.h"
 #include "requests/events.h"
 #include "requests/gaps.h"
 #include "requests/recorder.h"
@@ -35,6 +37,9 @@
 
 /* No notice of a loss, which has to fit in with the next record, is larger. */
 #define NOTICE_SIZE	72
+
+/* A thread that lives for longer than this is still in /proc when its fork is read. */
+#define CENSUS_MS	20
 
 /**
  * struct ring - a ring buffer. Only the thread that drains it touches this.
@@ -62,6 +67,8 @@ struct ring {
  * struct gap_recorder - the state of a recording.
  * @session: the recording.
  * @has_switches: if not, only its pauses are noted.
+ * @has_census: its threads are.
+ * @hurries: the rings are drained often, for the sake of that.
  * @siblings: the threads that -t leaves out of their processes.
  * @other_cpus: switches are recorded on only some CPUs.
  * @hides_switches: the tracepoint that gives them has a filter.
@@ -79,11 +86,14 @@ struct ring {
  * @largest: the size of the largest.
  * @gaps: the losses in this file.
  * @overflows: more of them, whose ends are in CLOCK_MONOTONIC.
+ * @census: who the threads are.
  * @failed: memory ran out, so no more notes are written.
  */
 struct gap_recorder {
 	struct perf_session	*session;
 	bool			has_switches;
+	bool			has_census;
+	bool			hurries;
 	struct notes		siblings;
 	bool			other_cpus;
 	bool			hides_switches;
@@ -100,6 +110,7 @@ struct gap_recorder {
 	u16			largest;
 	struct notes		gaps;
 	struct notes		overflows;
+	struct census		census;
 	bool			failed;
 };
 
@@ -146,7 +157,8 @@ static int list_siblings(struct gap_recorder *recorder, struct perf_thread_map *
 }
 
 /* For events that are open, and not yet enabled. Return: NULL if no notes will be written. */
-struct gap_recorder *gap_recorder__new(struct perf_session *session, struct record_opts *opts)
+struct gap_recorder *gap_recorder__new(struct perf_session *session, struct record_opts *opts,
+				       bool for_requests)
 {
 	struct evsel *evsel = evlist__switch_event(session->evlist);
 	struct gap_recorder *recorder;
@@ -162,6 +174,14 @@ struct gap_recorder *gap_recorder__new(struct perf_session *session, struct reco
 		recorder->hides_switches = is_filtered(evsel) && !evsel->core.attr.context_switch;
 		recorder->on_exec = target__none(&opts->target) && evsel->core.attr.enable_on_exec;
 		recorder->failed = opts->target.tid && list_siblings(recorder, evsel->core.threads);
+	}
+
+	recorder->hurries = for_requests || opts->record_namespaces;
+	recorder->has_census = recorder->hurries || (evsel && evsel->core.attr.context_switch);
+	if (recorder->has_census) {
+		evsel = evsel ?: evlist__first(session->evlist);
+		recorder->failed |= census__init(&recorder->census, evsel->core.threads,
+						 for_requests);
 	}
 	mutex_init(&recorder->lock);
 	owning_map__init(&recorder->rings);
@@ -181,9 +201,16 @@ void gap_recorder__delete(struct gap_recorder *recorder)
 	notes__exit(&recorder->pauses);
 	notes__exit(&recorder->gaps);
 	notes__exit(&recorder->overflows);
+	census__exit(&recorder->census);
 	owning_map__exit(&recorder->rings);
 	mutex_destroy(&recorder->lock);
 	free(recorder);
+}
+
+/* Return: for how many milliseconds the rings may go undrained, or -1 if for any time. */
+int gap_recorder__patience(const struct gap_recorder *recorder)
+{
+	return recorder && recorder->hurries ? CENSUS_MS : -1;
 }
 
 static void end_pause(struct gap_recorder *recorder, bool of_states, u64 now)
@@ -267,6 +294,24 @@ static void add_overflow(struct gap_recorder *recorder, const struct ring *ring,
 	mutex_unlock(&recorder->lock);
 }
 
+/* A program can move to another cgroup between its fork and its exec(). */
+static void count_thread(struct gap_recorder *recorder, const struct perf_mmap *map, u64 pos)
+{
+	const struct perf_event_header *header = word_at(map, pos);
+	bool is_fork = header->type == PERF_RECORD_FORK;
+	size_t offset = is_fork ? offsetof(struct perf_record_fork, tid) :
+				  offsetof(struct perf_record_comm, tid);
+	const u32 *tid = word_at(map, pos + offset);
+
+	if (!is_fork &&
+	    (header->type != PERF_RECORD_COMM || !(header->misc & PERF_RECORD_MISC_COMM_EXEC)))
+		return;
+
+	mutex_lock(&recorder->lock);
+	recorder->failed |= census__note(&recorder->census, *tid, time_at(recorder, map, pos));
+	mutex_unlock(&recorder->lock);
+}
+
 /* A backward ring has its newest record first. */
 static void scan_ring(struct gap_recorder *recorder, struct ring *ring, struct perf_mmap *map)
 {
@@ -292,6 +337,8 @@ static void scan_ring(struct gap_recorder *recorder, struct ring *ring, struct p
 				add_gap(recorder, ring, DOUBT_LOST, since,
 					time_at(recorder, map, pos));
 		}
+		if (recorder->has_census)
+			count_thread(recorder, map, pos);
 		largest = max(largest, header->size);
 		last = pos;
 		pos = next;
@@ -332,7 +379,8 @@ void gap_recorder__scan(struct gap_recorder *recorder, struct perf_mmap *map)
 {
 	struct ring *ring;
 
-	if (!recorder || !recorder->has_switches || map->start != map->end)
+	if (!recorder || !(recorder->has_switches || recorder->has_census) ||
+	    map->start != map->end)
 		return;
 
 	mutex_lock(&recorder->lock);
@@ -462,8 +510,11 @@ size_t gap_recorder__write(struct gap_recorder *recorder)
 		end_pause(recorder, i, recorder->watched.end);
 		recorder->paused[i] = goes_on ? recorder->watched.end : 0;
 	}
-	if (!list_notes(recorder, &notes) && !recorder->failed)
+	if (!list_notes(recorder, &notes) && !recorder->failed &&
+	    !census__write(&recorder->census, write_record, &out))
 		notes__write(&notes, write_record, &out);
+	if (!recorder->ended)
+		recorder->failed |= census__renew(&recorder->census);
 
 	/* Until now, some rings were being drained into this file. */
 	recorder->watched.start = rdclock();

@@ -81,7 +81,20 @@ static void doubt_it(struct phase *phase, enum doubt doubt)
 	phase->state = RUN_STATE_UNKNOWN;
 	phase->doubt = doubt;
 	phase->stack = 0;
+	phase->link = LINK_NONE;
 	phase->span = NULL;
+}
+
+/* @is_first and @is_last say which of the two records of @span speak for @phase. */
+static void take_link(const struct span *span, bool is_first, bool is_last, struct phase *phase)
+{
+	bool of_start = span->link == LINK_SUCCESSOR || span->link == LINK_TASK_WORK ||
+			span->link == LINK_QUOTA;
+
+	if (of_start ? is_first : is_last) {
+		phase->link = span->link;
+		phase->other = span->other;
+	}
 }
 
 /* Judge by the record that begins @span. If @whole, no gap parts it from the one that ends it. */
@@ -102,6 +115,7 @@ static void look_forward(const struct replay *replay, const struct span *span, b
 	phase->state = span->state;
 	phase->stack = span->stack;
 	phase->span = span;
+	take_link(span, true, whole, phase);
 
 	if (blocks && all_wakeups && span->woken_before && (!whole || span->ending == END_CAME)) {
 		if (whole)
@@ -125,6 +139,8 @@ static void look_forward(const struct replay *replay, const struct span *span, b
 static void look_back(const struct replay *replay, const struct span *span, struct stretch clear,
 		      struct phase *phase)
 {
+	take_link(span, false, true, phase);
+
 	/* A tracepoint has no process id, so its record may have gone to the id's last owner. */
 	if (!span->time.start && phase->thread->earlier)
 		doubt_it(phase, DOUBT_MISSING);

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <linux/types.h>
 #include "requests/notes.h"
+#include "requests/span-log.h"
 
-struct span;
 struct task;
 struct thread_states;
 
@@ -18,6 +18,8 @@ struct thread_states;
  * @stack: for a wait, what thread_states__set_stack() was given before it; or 0.
  * @state: the state.
  * @doubt: why that is unknown, if it is.
+ * @link: that of its span, if no gap parts the phase from the record that says so.
+ * @other: see @link.
  * @thread: what else is known of the thread, or NULL.
  * @span: if the records at its two ends are all the evidence, their span; or NULL.
  */
@@ -28,6 +30,8 @@ struct phase {
 	u32			stack;
 	enum run_state		state;
 	enum doubt		doubt;
+	enum span_link		link;
+	u32			other;
 	const struct task	*thread;
 	const struct span	*span;
 };

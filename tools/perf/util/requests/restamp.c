@@ -15,6 +15,7 @@
 #include "time-utils.h"
 #include "time/calendar.h"
 #include "time/origin.h"
+#include "time/tasks.h"
 #include "time/view.h"
 
 /* Readers sort by the stamps, so fail if the clock was set back before record time @end. */
@@ -56,9 +57,12 @@ static void name_clock(struct perf_event_attr *attr, clockid_t id)
 bool restamp__record(struct time_view *view, union perf_event *event)
 {
 	u64 *time = perf_session__origin(view->session, event).time;
+	struct task_life note;
 
 	if (time)
 		*time = time_view__show(view, *time);
+	if (task_note__read(&note, event))
+		task_note__restamp(event, time_view__show(view, note.time.start));
 
 	switch (event->header.type) {
 	case PERF_RECORD_FORK:

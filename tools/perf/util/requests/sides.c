@@ -10,14 +10,13 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "hist.h"
+#include "requests/chance.h"
 #include "requests/sides.h"
 #include "session.h"
 #include "time/origin.h"
 #include "time/owning-map.h"
 
-/* A block of the rest has to hold several requests, or it would hide how they differ. */
-#define RANGES_PER_BLOCK	8
-#define MAX_BLOCKS		256
+#define MAX_BLOCKS	256
 
 static size_t cell_hash(long key, void *ctx __maybe_unused)
 {
@@ -45,7 +44,7 @@ int sides__init(struct sides *sides, struct time_view *view, const struct time_o
 {
 	int err;
 
-	*sides = (struct sides){ .side[0].view = view, .other.opts = view->opts };
+	*sides = (struct sides){ .side[0].view = view };
 	owning_map__init(&sides->entries);
 	hashmap__init(&sides->cells, cell_hash, cell_equal, NULL);
 	err = sampled__read(&sides->recording, view->session->data);
@@ -53,12 +52,7 @@ int sides__init(struct sides *sides, struct time_view *view, const struct time_o
 		return err;
 
 	sides->side[1].view = &sides->other;
-	sides->other.opts.time_str = versus->time_str;
-	sides->other.opts.name = "--versus";
-	sides->other.opts.file = versus->file;
-	err = time_view__attach(&sides->other, view->session);
-	view->session->view = view;
-	return err;
+	return time_view__attach_versus(&sides->other, view, versus);
 }
 
 void sides__exit(struct sides *sides)
@@ -174,7 +168,7 @@ static int add_to_side(struct sides *sides, int number, struct addr_location *al
 static bool is_about(struct side *side, const struct perf_sample *sample)
 {
 	struct range_scope who = perf_sample__scope(sample);
-	u32 groups[RANGE_NR_KINDS];
+	u32 groups[RANGE_MAX_GROUPS];
 	int nr = time_selection__groups(time_view__selection(side->view), &who, groups);
 
 	for (int i = 0; i < nr; i++)

@@ -31,7 +31,8 @@ struct packed_span {
 	u32	length;
 	u64	detail:22, task:20, cpu:11, state:2, ending:3, woken_before:1, woken_within:1,
 		exited:1, last:1, has_stack:1, is_whole:1;
-};
+	u32	other:28, link:4;
+} __packed __aligned(4);
 
 static int file_error(void)
 {
@@ -59,7 +60,9 @@ static int pack(struct span_log *log, const struct span *span, struct packed_spa
 	bool is_open = span->time.end == TIME_RANGE_OPEN_END;
 	u64 length = span->time.end - span->time.start;
 	u64 detail = span->seen ? span->seen - span->time.start + 1 : span->stack;
-	struct packed_span packed = {
+	u64 number = log->nr_whole;
+
+	*out = (struct packed_span){
 		.step		= out->step,
 		.length		= is_open ? LONG : length,
 		.detail		= detail,
@@ -72,14 +75,13 @@ static int pack(struct span_log *log, const struct span *span, struct packed_spa
 		.exited		= span->exited,
 		.last		= span->last,
 		.has_stack	= span->stack != 0,
+		.other		= span->other,
+		.link		= span->link,
 	};
-	u64 number = log->nr_whole;
-
-	if ((is_open || length < LONG) && packed.detail == detail && packed.task == span->task &&
-	    packed.cpu == span->cpu + 1 && (!span->seen || (detail && !span->stack))) {
-		*out = packed;
+	if ((is_open || length < LONG) && out->detail == detail && out->task == span->task &&
+	    out->cpu == span->cpu + 1 && out->other == span->other &&
+	    (!span->seen || (detail && !span->stack)))
 		return 0;
-	}
 
 	*out = (struct packed_span){ out->step, number, number >> 32, .is_whole = true };
 	return write_at(&log->whole, log->nr_whole++ * sizeof(*span), span, sizeof(*span));
@@ -100,6 +102,8 @@ static int unpack(struct span_log *log, struct packed_span packed, u64 start, st
 		.seen		= is_seen ? start + packed.detail - 1 : 0,
 		.task		= packed.task,
 		.stack		= packed.has_stack ? packed.detail : 0,
+		.other		= packed.other,
+		.link		= packed.link,
 		.cpu		= packed.cpu - 1,
 		.state		= packed.state,
 		.ending		= packed.ending,

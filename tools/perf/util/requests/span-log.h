@@ -18,15 +18,30 @@ enum span_end {
 	END_BORN,	/* it did not exist */
 };
 
+/* What else those two records say, and what @other of the span is then. */
+enum span_link {
+	LINK_NONE,
+	LINK_WAKER,	/* the task with that number ended the wait */
+	LINK_RETRIED,	/* it timed out and began again, and that task ended a later try */
+	LINK_INTERRUPT,	/* a timer or an interrupt did */
+	LINK_CPU,	/* the record at the end is of that CPU */
+	LINK_SUCCESSOR,	/* the task with that number took the CPU at the start */
+	LINK_TASK_WORK,	/* likewise, from the place where a quota takes effect */
+	LINK_MADE_WAY,	/* it ran, and that task had the CPU next */
+	LINK_QUOTA,	/* the scheduler took the CPU at the start, for no other task's sake */
+};
+
 /**
  * struct span - the time from one record that changes a thread's state to the next.
  * @time: from the one to the other.
  * @seen: the time of the thread's last sample in between, or 0.
  * @task: the number of the thread.
  * @stack: the number of the stack at which a wait began, or 0.
+ * @other: see @link.
  * @cpu: the CPU that it ran on last, or RANGE_ANY.
  * @state: the enum run_state that the first record began. It is unknown if there is none.
  * @ending: an enum span_end.
+ * @link: an enum span_link.
  * @woken_before: a wakeup came as the thread was about to block, so it may not have.
  * @woken_within: one came when the thread was believed to be awake.
  * @exited: the first record is its exit, or came after that.
@@ -37,9 +52,11 @@ struct span {
 	u64			seen;
 	u32			task;
 	u32			stack;
+	u32			other;
 	s16			cpu;
 	u8			state;
 	u8			ending;
+	u8			link;
 	bool			woken_before;
 	bool			woken_within;
 	bool			exited;

@@ -14,6 +14,7 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "requests/retries.h"
 #include "requests/states.h"
 #include "session.h"
 #include "time/clock.h"
@@ -26,6 +27,9 @@
 
 /* The bits of sched_switch's prev_state that mean a sleep. Preemption is a higher one. */
 #define TASK_STATE_MASK	0xff
+
+/* The bits of a tracepoint's common_flags that mean a hard or a soft interrupt, or an NMI. */
+#define IN_INTERRUPT	0x58
 
 /* Ask whether times are wanted this far ahead, and not for each record. */
 #define ASK_AHEAD_NS	NSEC_PER_MSEC
@@ -65,8 +69,10 @@ void thread_states__init(struct thread_states *states, struct perf_session *sess
 
 void thread_states__exit(struct thread_states *states)
 {
-	for (u32 i = 0; i < states->nr_tasks; i++)
+	for (u32 i = 0; i < states->nr_tasks; i++) {
+		free(states->tasks[i]->retries);
 		free(states->tasks[i]);
+	}
 
 	free(states->tasks);
 	free(states->cpus);
@@ -133,6 +139,7 @@ static int end_span(struct thread_states *states, struct task *task, u64 time, e
 	if (task->sleep.ending && (ending == END_LEFT || task->span.seen)) {
 		task->sleep.ending = END_STIRRED;
 		task->woken = task->sleep.time.end;
+		zfree(&task->retries);
 		err = save(states, task, &task->sleep, task->sleep_logged);
 	}
 
@@ -141,6 +148,9 @@ static int end_span(struct thread_states *states, struct task *task, u64 time, e
 	task->logged = 0;
 	task->sleep = ending == END_WOKEN ? task->span : (struct span){};
 	task->sleep_logged = logged;
+	if (!err && (task->futex || task->retries))
+		err = retries__follow(&task->retries, &states->log, &task->span, logged,
+				      task->futex);
 	return err ?: save(states, task, &task->span, logged);
 }
 
@@ -154,11 +164,28 @@ static int retire(struct thread_states *states, struct task *task, u64 time, enu
 	return end_span(states, task, time, ending);
 }
 
+static void link_span(struct span *span, enum span_link link, u32 other)
+{
+	span->link = link;
+	span->other = other;
+}
+
+/* A thread that can run loses its CPU to another. If the CPU goes idle, a quota has taken it. */
+static void explain_preemption(struct span *span, const struct next_wait *next)
+{
+	if (next->can_run && next->to_idle)
+		link_span(span, LINK_QUOTA, 0);
+	else if (next->successor)
+		link_span(span, next->stack.in_task_work ? LINK_TASK_WORK : LINK_SUCCESSOR,
+			  next->successor - 1);
+}
+
 static int apply(struct thread_states *states, struct task *task, s32 cpu, enum change change)
 {
 	struct span *span = &task->span;
 	u64 now = states->now;
-	u32 stack = change == CHANGE_WOKEN ? span->stack : task->next_stack;
+	u32 stack = change == CHANGE_WOKEN ? span->stack : task->next.stack.number;
+	bool has_cpu = cpu >= 0 && cpu < GAP_OTHER_CPUS;
 	int err;
 
 	/* A thread that has had a sample is running, even if no switch has said so yet. */
@@ -169,19 +196,27 @@ static int apply(struct thread_states *states, struct task *task, s32 cpu, enum 
 		return 0;
 	}
 
+	if (span->state == RUN_STATE_RUNNING && span->cpu == cpu && task->next.successor)
+		link_span(span, LINK_MADE_WAY, task->next.successor - 1);
+	else if (has_cpu && !span->link)
+		link_span(span, LINK_CPU, cpu);
+
 	err = end_span(states, task, now, changes[change].before);
 	task->exited = task->exited ?: change == CHANGE_EXITED ? now : 0;
 	task->came = change == CHANGE_IN ? now : task->came;
-	task->next_stack = 0;
+	task->futex = change == CHANGE_BLOCKED ? task->next.stack.futex : 0;
 	*span = (struct span){
 		.time		= { now, TIME_RANGE_OPEN_END },
 		.task		= task->number,
 		.stack		= changes[change].after == RUN_STATE_RUNNING ? 0 : stack,
-		.cpu		= cpu >= 0 && cpu < GAP_OTHER_CPUS ? cpu : span->cpu,
+		.cpu		= has_cpu ? cpu : span->cpu,
 		.state		= changes[change].after,
 		.woken_before	= task->woken && now - task->woken < LEAVING_NS,
 		.exited		= task->exited,
 	};
+	if (change == CHANGE_PREEMPTED)
+		explain_preemption(span, &task->next);
+	task->next = (struct next_wait){};
 
 	if (states->logging)
 		return err ?: log_span(states, task);
@@ -321,7 +356,7 @@ static int identify(struct thread_states *states, s32 tid, struct range_scope wh
 	nameless->who.tid = named->who.tid;
 	nameless->confirmed = named->confirmed;
 	nameless->earlier = named->earlier;
-	nameless->next_stack = named->next_stack;
+	nameless->next = named->next;
 	strcpy(nameless->comm, named->comm);
 	if (named->span.time.start) {
 		named->span.state = RUN_STATE_RUNNABLE;
@@ -378,6 +413,17 @@ static s64 value_of(struct tep_format_field *field __maybe_unused,
 	return -1;
 }
 
+static void hear_name(struct task *task __maybe_unused,
+		      struct tep_format_field *field __maybe_unused,
+		      const struct perf_sample *sample __maybe_unused)
+{
+#ifdef HAVE_LIBTRACEEVENT
+	if (!*task->comm && field && field->size == sizeof(task->heard_as) &&
+	    (u64)field->offset + field->size <= sample->raw_size)
+		memcpy(task->heard_as, sample->raw_data + field->offset, field->size - 1);
+#endif
+}
+
 static const struct event_reader *reader_of(struct thread_states *states, struct evsel *evsel)
 {
 	struct event_reader *reader;
@@ -398,7 +444,9 @@ static const struct event_reader *reader_of(struct thread_states *states, struct
 		reader->self = field_of(evsel,
 					reader->role == ROLE_SWITCH ? "prev_pid" : "common_pid");
 		reader->other = field_of(evsel, reader->role == ROLE_SWITCH ? "next_pid" : "pid");
+		reader->other_name = field_of(evsel, "next_comm");
 		reader->state = field_of(evsel, "prev_state");
+		reader->flags = field_of(evsel, "common_flags");
 	}
 	return reader;
 }
@@ -430,6 +478,21 @@ static int check_sequence(struct thread_states *states, s32 cpu, s32 prev, s32 n
 	return notes__add_gap(&states->breaks, gap);
 }
 
+/* The task that an interrupt happened to find on the CPU is not the waker. */
+static int add_wakeup(struct thread_states *states, const struct task *waker, bool by_idle,
+		      s64 flags)
+{
+	struct span *span = &states->named->span;
+
+	if (span->state == RUN_STATE_BLOCKED || !(span->time.start || span->seen)) {
+		if (by_idle || (flags >= 0 && (flags & IN_INTERRUPT)))
+			link_span(span, LINK_INTERRUPT, 0);
+		else if (flags >= 0 && waker && waker != states->named)
+			link_span(span, LINK_WAKER, waker->number);
+	}
+	return apply(states, states->named, RANGE_ANY, CHANGE_WOKEN);
+}
+
 static int add_tracepoint(struct thread_states *states, const struct event_reader *reader,
 			  struct evsel *evsel, struct perf_sample *sample)
 {
@@ -445,17 +508,27 @@ static int add_tracepoint(struct thread_states *states, const struct event_reade
 	err = err ?: states->in_namespace ? identify(states, self, who) :
 					    find_task(states, who, false, &task);
 	err = err ?: find_host_task(states, other, &states->named);
-
-	if (err || (reader->role == ROLE_SWITCH && states->has_records))
+	err = err ?: find_host_task(states, self, &task);
+	if (err)
 		return err;
 	if (reader->role == ROLE_WAKEUP)
-		return states->named ? apply(states, states->named, RANGE_ANY, CHANGE_WOKEN) : 0;
+		return !states->named ? 0 :
+		       add_wakeup(states, task, !self, value_of(reader->flags, evsel, sample));
 
-	err = check_sequence(states, who.cpu, self, other) ?: find_host_task(states, self, &task);
+	if (states->named)
+		hear_name(states->named, reader->other_name, sample);
+	if (task) {
+		task->next.successor = states->named ? states->named->number + 1 : 0;
+		task->next.can_run = !(value_of(reader->state, evsel, sample) & TASK_STATE_MASK);
+		task->next.to_idle = !other;
+	}
+	if (states->has_records)
+		return 0;
+
+	err = check_sequence(states, who.cpu, self, other);
 	if (!err && task)
 		err = apply(states, task, who.cpu,
-			    value_of(reader->state, evsel, sample) & TASK_STATE_MASK ?
-			    CHANGE_BLOCKED : CHANGE_PREEMPTED);
+			    task->next.can_run ? CHANGE_PREEMPTED : CHANGE_BLOCKED);
 	return err ?: states->named ? apply(states, states->named, who.cpu, CHANGE_IN) : 0;
 }
 
@@ -585,8 +658,10 @@ static int add_fork(struct thread_states *states, const struct perf_record_fork 
 	if (err || !task)
 		return err;
 
-	if (hashmap__find(&states->by_tid, (s32)fork->ptid, &parent) && parent != task)
+	if (hashmap__find(&states->by_tid, (s32)fork->ptid, &parent) && parent != task) {
 		strcpy(task->comm, parent->comm);
+		task->creator = parent;
+	}
 
 	task->followed |= evsel->core.attr.inherit;
 	task->escaped = !evsel->core.attr.inherit && who.pid != who.tid;
@@ -630,15 +705,34 @@ int thread_states__add(struct thread_states *states, union perf_event *event,
 	}
 }
 
+/* Set @task to the present thread @who, or to NULL. Return: 0 or a negative errno. */
+int thread_states__find(struct thread_states *states, struct range_scope who, struct task **task)
+{
+	return find_task(states, who, false, task);
+}
+
 /* Name the wait that @who is about to begin. Return: 0 or a negative errno. */
-int thread_states__set_stack(struct thread_states *states, struct range_scope who, u32 stack)
+int thread_states__set_stack(struct thread_states *states, struct range_scope who,
+			     struct found_stack stack)
 {
 	struct task *task;
 	int err = find_task(states, who, false, &task);
 
 	if (task)
-		task->next_stack = stack;
+		task->next.stack = stack;
 	return err;
+}
+
+/* Name the wait that @task is about to end, if it has no stack. Return: 0 or a negative errno. */
+int thread_states__set_last_stack(struct thread_states *states, struct task *task, u32 stack)
+{
+	if (task->span.state != RUN_STATE_RUNNING && !task->span.stack)
+		task->span.stack = stack;
+	if (!task->sleep.ending || task->sleep.stack)
+		return 0;
+
+	task->sleep.stack = stack;
+	return save(states, task, &task->sleep, task->sleep_logged);
 }
 
 /* If some switches are missing, nothing vouches for a CPU before its first and after its last. */

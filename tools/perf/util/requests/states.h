@@ -15,14 +15,44 @@
 #include "requests/span-log.h"
 #include "time/origin.h"
 
+struct retries;
 struct tep_format_field;
+
+/**
+ * struct found_stack - the stack of a sample.
+ * @number: from 1; or 0 if it has none.
+ * @futex: for a wait at a futex that can be told from all others, a hash of it; and else 0.
+ * @in_task_work: the thread is switched out of the work before its return to user space.
+ */
+struct found_stack {
+	u32	number;
+	u64	futex;
+	bool	in_task_work;
+};
+
+/**
+ * struct next_wait - what the samples before a switch record say of it.
+ * @stack: its stack.
+ * @successor: the number of the task that comes next, plus 1; or 0.
+ * @can_run: the thread does not ask to sleep.
+ * @to_idle: the CPU is going idle.
+ */
+struct next_wait {
+	struct found_stack	stack;
+	u32			successor;
+	bool			can_run;
+	bool			to_idle;
+};
 
 /**
  * struct task - one life of a thread.
  * @who: its ids, as far as they are known. The CPU is left open.
  * @comm: its latest name, if it has one.
+ * @heard_as: the name that a tracepoint gave it, if it has no @comm.
  * @number: its place among the tasks.
- * @next_stack: that of the wait which it is about to begin.
+ * @next: what is known of the wait that it is about to begin.
+ * @futex: that of @next, for the wait that it is in.
+ * @retries: its waits that timed out, or NULL.
  * @first: its span from the time 0, once that has ended.
  * @span: its present span.
  * @logged: the number of @span in the log plus 1, or 0.
@@ -34,6 +64,7 @@ struct tep_format_field;
  * @exited: the time of its exit, or 0.
  * @confirmed: the time of the latest record that named its process too, or 0.
  * @earlier: the task that had its id before, or NULL.
+ * @creator: the task that forked it, or NULL.
  * @sibling: the thread that joined its process before it, or NULL.
  * @followed: a record shows that the recording follows it.
  * @escaped: it is a new thread of a recorded process, and has not inherited the events.
@@ -41,8 +72,11 @@ struct tep_format_field;
 struct task {
 	struct range_scope	who;
 	char			comm[16];
+	char			heard_as[16];
 	u32			number;
-	u32			next_stack;
+	struct next_wait	next;
+	u64			futex;
+	struct retries		*retries;
 	struct span		first;
 	struct span		span;
 	u64			logged;
@@ -54,10 +88,16 @@ struct task {
 	u64			exited;
 	u64			confirmed;
 	const struct task	*earlier;
+	const struct task	*creator;
 	struct task		*sibling;
 	bool			followed;
 	bool			escaped;
 };
+
+static inline const char *task__name(const struct task *task)
+{
+	return *task->comm ? task->comm : *task->heard_as ? task->heard_as : "[unknown]";
+}
 
 /* The times of a CPU's first and last switch, and whom sched_switch last put on it, if known. */
 struct cpu_switches {
@@ -68,7 +108,7 @@ struct cpu_switches {
 /* What the samples of an event mean, and where the fields of a tracepoint are. */
 struct event_reader {
 	enum sample_role	role;
-	struct tep_format_field	*self, *other, *state;
+	struct tep_format_field	*self, *other, *other_name, *state, *flags;
 };
 
 /**
@@ -133,7 +173,10 @@ void thread_states__exit(struct thread_states *states);
 enum sample_role thread_states__role(struct thread_states *states, struct evsel *evsel);
 int thread_states__add(struct thread_states *states, union perf_event *event,
 		       const struct event_origin *origin);
-int thread_states__set_stack(struct thread_states *states, struct range_scope who, u32 stack);
+int thread_states__find(struct thread_states *states, struct range_scope who, struct task **task);
+int thread_states__set_stack(struct thread_states *states, struct range_scope who,
+			     struct found_stack stack);
+int thread_states__set_last_stack(struct thread_states *states, struct task *task, u32 stack);
 int thread_states__finish(struct thread_states *states);
 
 #endif /* __PERF_REQUESTS_STATES_H */

@@ -22,8 +22,6 @@
 #include "sort.h"
 #include "symbol_conf.h"
 
-#define FEW_UNITS	10
-
 enum test {
 	BY_AMOUNT,	/* each side has several ranges that were recorded whole */
 	BY_SHARE,	/* the first has several ranges */

@@ -76,6 +76,7 @@ static const char *clock_hint(const struct time_view *view, u64 time)
 	const struct time_range *asked = spec_of(view)->ranges.range;
 
 	if (!spec_of(view)->wall && (asked->start ?: asked->end) >= TIME_SPEC_EPOCH_LIKE &&
+	    (asked->start || asked->end != TIME_RANGE_OPEN_END) &&
 	    time_clock__convert(clock, time) < TIME_SPEC_EPOCH_LIKE &&
 	    !time_view__in_cycles(view)) {
 		return clock_map__has(own.map, CLOCK_REALTIME) ?
@@ -171,7 +172,7 @@ static void count_empty(const struct time_view *view)
 	ui__warning("%u of %u ranges in %s got no sample; the first is on line %u.%s\n%s",
 		    misses.nr, file->nr, file->name, file->lines[misses.first].number, where,
 		    state->selected || misses.outside == misses.nr || !names_tasks ? "" :
-		    "pid= and tid= must be those that perf record saw, which in a container are others.\n");
+		    "Check pid=, tid=, comm= and cgroup=. A container's ids need 'perf record --requests'.\n");
 }
 
 /* Only times of day and files are likely to come from a log, with stamps that it has cut short. */

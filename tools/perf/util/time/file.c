@@ -2,7 +2,9 @@
 /*
  * Read a file of time ranges, as a script, an editor or a spreadsheet saved it.
  *
- *	line := range { ("pid=" | "tid=" | "cpu=") number | "host=" word } ["label=" text]
+ *	line := range { tag } ["label=" text]
+ *	tag  := ("pid=" | "tid=" | "cpu=" | "pidns=") number | "host=" word |
+ *		("comm=" | "cgroup=") (word | '"' text '"')
  *
  * If the first row names its columns, the others are cells without those keys.
  * What a time means depends on the recording, so the ranges are kept as text
@@ -20,9 +22,14 @@
 #define BLANKS		" \t"
 #define SEPARATORS	" \t,;"
 
-enum key { KEY_PID, KEY_TID, KEY_CPU, KEY_HOST, KEY_LABEL, NR_KEYS, KEY_START, KEY_END };
+enum key {
+	KEY_PID, KEY_TID, KEY_CPU, KEY_PIDNS, KEY_HOST, KEY_COMM, KEY_CGROUP, KEY_LABEL, NR_KEYS,
+	KEY_START, KEY_END
+};
 
-static const char * const key_names[NR_KEYS] = { "pid", "tid", "cpu", "host", "label" };
+static const char * const key_names[NR_KEYS] = {
+	"pid", "tid", "cpu", "pidns", "host", "comm", "cgroup", "label"
+};
 
 /* What each column has, if the file has said so, and the character between them. */
 struct columns {
@@ -215,28 +222,47 @@ static void plain_label(struct time_file *file, char *label, u32 number)
 static int set_field(struct time_file *file, enum key key, char *s, size_t length,
 		     struct time_line *line, struct range_scope *scope)
 {
-	s32 *fields[] = { &scope->pid, &scope->tid, &scope->cpu };
-	unsigned long number = strtoul(s, NULL, 10);
+	const char **texts[NR_KEYS] = { [KEY_HOST] = &line->host, &line->comm, &line->cgroup };
+	s32 *fields[NR_KEYS] = { &scope->pid, &scope->tid, &scope->cpu };
+	unsigned long long number;
+	bool valid;
+
+	/* That is how the link in /proc reads. */
+	if (key == KEY_PIDNS && length > 5 && !strncasecmp(s, "pid:[", 5) && s[length - 1] == ']') {
+		s += 5;
+		length -= 6;
+	}
+	number = strtoull(s, NULL, 10);
+	valid = length;
 
 	if (key >= NR_KEYS)
-		return file_fail(file, "line %u: expected pid=, tid=, cpu=, host= or label= at '%.40s'",
+		return file_fail(file, "line %u: expected pid=, tid=, cpu=, comm=, cgroup=, pidns=, host= or label= at '%.40s'",
 				 line->number, s);
-	if (key < KEY_HOST ? *fields[key] != RANGE_ANY : key == KEY_HOST && line->host)
-		return file_fail(file, "line %u: it has %s= twice", line->number, key_names[key]);
-
 	if (key == KEY_LABEL) {
 		line->label = length ? s : NULL;
 		plain_label(file, s, line->number);
-	} else if (!length || (key == KEY_HOST ? strcspn(s, SEPARATORS) < length :
-						 (size_t)nr_digits(s) != length ||
-						 number > INT_MAX)) {
-		return file_fail(file, "line %u: expected a %s for %s= at '%.40s'", line->number,
-				 key == KEY_HOST ? "name" : "number", key_names[key], s);
-	} else if (key == KEY_HOST) {
-		line->host = s;
-	} else {
-		*fields[key] = number;
+		return 0;
 	}
+	if (texts[key] ? !!*texts[key] : fields[key] ? *fields[key] != RANGE_ANY : !!line->pidns)
+		return file_fail(file, "line %u: it has %s= twice", line->number, key_names[key]);
+
+	if (key == KEY_HOST)
+		valid &= strcspn(s, SEPARATORS) >= length;
+	else if (texts[key])
+		valid &= !memchr(s, '"', length);
+	else
+		valid &= (size_t)nr_digits(s) == length &&
+			 number <= (fields[key] ? INT_MAX : UINT_MAX);
+	if (!valid)
+		return file_fail(file, "line %u: expected a %s for %s= at '%.40s'", line->number,
+				 texts[key] ? "name" : "number", key_names[key], s);
+
+	if (texts[key])
+		*texts[key] = s;
+	else if (fields[key])
+		*fields[key] = number;
+	else
+		line->pidns = number ?: PIDNS_OUTER;
 	return 0;
 }
 
@@ -246,12 +272,20 @@ static int parse_tags(struct time_file *file, char *s, struct time_line *line,
 	while (*s && *s != '#') {
 		enum key key = key_at(s, &s);
 		char *value = s + strspn(s, BLANKS);
-		size_t length = key == KEY_LABEL ? strlen(trim(value)) : strcspn(value, SEPARATORS);
+		bool quoted = (key == KEY_COMM || key == KEY_CGROUP) && is_one_of(*value, "\"'") &&
+			      strchr(value + 1, *value);
+		size_t length = key == KEY_LABEL ? strlen(trim(value)) :
+				strcspn(value, SEPARATORS);
 
+		if (quoted) {
+			value++;
+			length = strchr(value, value[-1]) - value;
+		}
 		if (set_field(file, key, value, length, line, scope))
 			return -EINVAL;
 
-		s = value + length + strspn(value + length, SEPARATORS);
+		s = value + length + quoted;
+		s += strspn(s, SEPARATORS);
 		value[length] = '\0';
 	}
 	return 0;
@@ -333,7 +367,7 @@ static int read_header(struct time_file *file, struct columns *columns, const ch
 	if (!(seen & ~(1 << NR_KEYS)) || (file->nr && !columns->nr))
 		return 0;
 	if (unknown || !(seen & 1 << KEY_START) || !(seen & 1 << KEY_END))
-		return file_fail(file, "line %u: the columns must be start and end, and can be pid, tid, cpu, host and label, once each%s%.40s%s",
+		return file_fail(file, "line %u: the columns must be start and end, and can be pid, tid, cpu, comm, cgroup, pidns, host and label, once each%s%.40s%s",
 				 number, unknown ? "; not '" : "", unknown ?: "",
 				 unknown ? "'" : "");
 	*columns = found;
@@ -475,7 +509,11 @@ static int add_line(struct time_file *file, struct columns *columns, char *text,
 	else
 		ret = parse_words(file, text, &line, &scope);
 
-	if (!ret && line.host && (scope.pid & scope.tid & scope.cpu) == RANGE_ANY)
+	if (!ret && line.pidns && (scope.pid & scope.tid) == RANGE_ANY)
+		return file_fail(file, "line %u: pidns= says whose pid= or tid= it is, and needs one",
+				 number);
+	if (!ret && line.host && !line.comm && !line.cgroup &&
+	    (scope.pid & scope.tid & scope.cpu) == RANGE_ANY)
 		return file_fail(file, "line %u: host= says whose pid=, tid= or cpu= it is, and needs one",
 				 number);
 	if (ret || make_room(file))
@@ -591,6 +629,12 @@ void time_file__write(const struct time_file *file, FILE *fp)
 			if (fields[key] != RANGE_ANY)
 				fprintf(fp, " %s=%d", key_names[key], fields[key]);
 		}
+		if (file->lines[i].pidns)
+			fprintf(fp, " pidns=%u", file->lines[i].pidns);
+		if (file->lines[i].comm)
+			fprintf(fp, " comm=\"%s\"", file->lines[i].comm);
+		if (file->lines[i].cgroup)
+			fprintf(fp, " cgroup=\"%s\"", file->lines[i].cgroup);
 		if (file->lines[i].host)
 			fprintf(fp, " host=%s", file->lines[i].host);
 		fprintf(fp, " label=%s", file->lines[i].label ?: "");

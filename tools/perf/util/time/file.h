@@ -9,13 +9,34 @@
 
 #define TIME_FILE_MAX_MB	256
 
-/* A line that has a range: its text, its label and its host or NULL, and its number from 1. */
+/* pidns=0, which no namespace has for its inode: the ids are those that perf record saw. */
+#define PIDNS_OUTER		1
+
+/**
+ * struct time_line - a line that has a range. What it lacks is NULL or 0.
+ * @range: the text of the range.
+ * @label: its label=.
+ * @host: its host=.
+ * @comm: its comm=.
+ * @cgroup: its cgroup=.
+ * @pidns: its pidns=.
+ * @number: its place in the file, from 1.
+ */
 struct time_line {
 	const char	*range;
 	const char	*label;
 	const char	*host;
+	const char	*comm;
+	const char	*cgroup;
+	u32		pidns;
 	u32		number;
 };
+
+/* Does it say more of its task than the ids that perf record saw? */
+static inline bool time_line__describes_task(const struct time_line *line)
+{
+	return line->comm || line->cgroup || line->pidns > PIDNS_OUTER;
+}
 
 /**
  * struct time_file - a file of ranges, taken apart. It starts out zeroed.

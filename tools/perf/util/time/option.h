@@ -7,7 +7,9 @@
 #include "time/spec.h"
 
 struct option;
+struct task_table;
 struct time_file;
+struct time_view;
 
 /**
  * struct time_opts - what the user asked for, and how the command applies it.
@@ -15,6 +17,7 @@ struct time_file;
  * @file: the file that it names, if any, which is kept until perf exits.
  * @clock: --clock, in which times are shown and the seconds of --time are read.
  * @name: of the option that gave the ranges, if that is not --time.
+ * @list_tasks: for a session that is not one file, adds its records to a table.
  * @reltime: those seconds count from the first sample.
  * @tod: show the wall clock, but leave --time as it is.
  * @widen: --widen.
@@ -22,6 +25,7 @@ struct time_file;
  * @bare_start: the command has always taken "START" for "START,", and "" for nothing.
  * @outlives: times are shown after the session has been deleted.
  * @drop: the session neither counts nor delivers records outside the ranges.
+ * @tasks_only: with @drop, it does that to all samples and switches instead.
  * @skip: it counts the samples outside them, but need not deliver them.
  */
 struct time_opts {
@@ -29,6 +33,7 @@ struct time_opts {
 	const struct time_file	*file;
 	struct time_clock	clock;
 	const char		*name;
+	int			(*list_tasks)(struct time_view *view, struct task_table *table);
 	bool			reltime;
 	bool			tod;
 	bool			widen;
@@ -36,6 +41,7 @@ struct time_opts {
 	bool			bare_start;
 	bool			outlives;
 	bool			drop;
+	bool			tasks_only;
 	bool			skip;
 };
 

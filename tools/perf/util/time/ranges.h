@@ -41,6 +41,13 @@ static inline int range_scope__cmp(const void *left, const void *right)
 #define RANGE_CPU	0x4
 #define RANGE_NR_KINDS	8
 
+/* From here down, the tid of a scope stands for a set of threads. A thread can be in a few. */
+#define RANGE_FIRST_SET	(-(1 << 30))
+#define RANGE_MAX_SETS	4
+
+/* So many scopes can be about one record. That of a set has no pid. */
+#define RANGE_MAX_GROUPS	(RANGE_NR_KINDS + 2 * RANGE_MAX_SETS)
+
 /**
  * struct time_ranges - a set of time ranges. All zeroes are the empty set.
  * @range: as they were added: in any order, and they may overlap.

@@ -7,6 +7,7 @@
 #include "time-utils.h"
 #include "time/origin.h"
 #include "time/state.h"
+#include "time/tasks.h"
 
 /* Return: the ranges; or NULL if there are none, or after an error in @view->err. */
 struct time_selection *time_view__selection(struct time_view *view)
@@ -214,7 +215,8 @@ bool time_view__selects_since(struct time_view *view, const struct perf_sample *
 /* Is @event about the whole recording, and so false of the part that --time selects? */
 bool time_view__drops_total(struct time_view *view, const union perf_event *event)
 {
-	bool total = perf_event__updates_total(event);
+	bool total = perf_event__updates_total(event) &&
+		     event->event_update.type != PERF_EVENT_UPDATE__TASK;
 
 	view->state->dropped_totals |= total;
 	return total;
@@ -227,7 +229,9 @@ bool __time_view__drops(struct time_view *view, union perf_event *event)
 	struct event_origin origin;
 
 	if (!view->opts.time_str)
-		return false;
+		return view->opts.tasks_only &&
+		       (use == TIME_TAKE || event->header.type == PERF_RECORD_SWITCH ||
+			event->header.type == PERF_RECORD_SWITCH_CPU_WIDE);
 
 	if (time_view__drops_total(view, event))
 		return true;

@@ -3,10 +3,12 @@
  * Find the ranges that a record lies in. Ranges overlap, and each may be for
  * one process, thread or CPU.
  *
- * A record fits at most one group of each kind of scope. A group keeps its
- * ranges in two interval trees, and moves each from one to the other at its
- * first sample. So a sample costs no more for lying in many ranges.
+ * A record fits at most one group of each kind of scope, and those of the sets that
+ * its thread is in. A group keeps its ranges in two interval trees, and moves each
+ * from one to the other at its first sample. So a sample costs no more for lying in
+ * many ranges.
  */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/interval_tree_generic.h>
@@ -15,6 +17,7 @@
 
 #include "time/file.h"
 #include "time/selection.h"
+#include "util.h"
 
 struct member {
 	struct rb_node		node;
@@ -42,6 +45,12 @@ struct group {
 	struct member		*latest;
 };
 
+/* The sets that a thread is in. The rest of them are 0. */
+struct membership {
+	s32	tid;
+	s32	sets[RANGE_MAX_SETS];
+};
+
 /**
  * struct time_selection - the ranges of --time.
  * @spec: the ranges, and their union.
@@ -53,6 +62,9 @@ struct group {
  * @nr_kinds: the number of those.
  * @named: the fields that any scope names.
  * @unnamed: for each range, room for its name if it has no label.
+ * @threads: those that are in some set, sorted by their ids.
+ * @nr_threads: their number.
+ * @nr_alloc: room in @threads.
  */
 struct time_selection {
 	struct time_spec	spec;
@@ -64,6 +76,9 @@ struct time_selection {
 	u8			nr_kinds;
 	u8			named;
 	char			(*unnamed)[sizeof("range 4294967295")];
+	struct membership	*threads;
+	size_t			nr_threads;
+	size_t			nr_alloc;
 };
 
 static int kind_of(const struct range_scope *scope)
@@ -189,7 +204,30 @@ void time_selection__delete(struct time_selection *selection)
 	free(selection->members);
 	free(selection->groups);
 	free(selection->unnamed);
+	free(selection->threads);
 	free(selection);
+}
+
+/* Put threads into sets, in the order of their ids. Return: 0, -E2BIG or -ENOMEM. */
+int time_selection__join(struct time_selection *selection, s32 tid, s32 set)
+{
+	size_t nr = selection->nr_threads;
+	s32 *sets;
+
+	if (!nr || selection->threads[nr - 1].tid != tid) {
+		if (realloc_array_as_needed(selection->threads, selection->nr_alloc, nr, NULL))
+			return -ENOMEM;
+		selection->threads[selection->nr_threads++].tid = tid;
+	}
+
+	sets = selection->threads[selection->nr_threads - 1].sets;
+	for (int i = 0; i < RANGE_MAX_SETS; i++) {
+		if (!sets[i] || sets[i] == set) {
+			sets[i] = set;
+			return 0;
+		}
+	}
+	return -E2BIG;
 }
 
 static struct member *first_member(struct group *group, bool taken, struct time_range interval)
@@ -233,16 +271,14 @@ static bool group_meets(struct group *group, struct time_range interval, enum ti
 bool time_selection__meets(struct time_selection *selection, const struct range_scope *who,
 			   struct time_range interval, enum time_use use)
 {
+	u32 groups[RANGE_MAX_GROUPS];
 	bool meets = false;
 
 	if (!who)
 		return time_ranges__meet(&selection->spec.ranges, interval);
 
-	for (int k = 0; k < selection->nr_kinds; k++) {
-		struct group *group = find_group(selection, selection->kinds[k], who);
-
-		meets |= group && group_meets(group, interval, use);
-	}
+	for (int i = time_selection__groups(selection, who, groups); i--;)
+		meets |= group_meets(&selection->groups[groups[i]], interval, use);
 	return meets;
 }
 
@@ -260,12 +296,13 @@ static int walk_tree(const struct time_selection *selection, struct member *memb
 int time_selection__walk(const struct time_selection *selection, const struct range_scope *who,
 			 struct time_range interval, time_visit_t visit, void *arg)
 {
-	int err = 0;
+	u32 groups[RANGE_MAX_GROUPS];
+	int nr = time_selection__groups(selection, who, groups), err = 0;
 
-	for (int k = 0; k < selection->nr_kinds; k++) {
-		struct group *group = find_group(selection, selection->kinds[k], who);
+	for (int i = 0; i < nr; i++) {
+		struct group *group = &selection->groups[groups[i]];
 
-		for (int taken = 0; group && !err && taken < 2; taken++)
+		for (int taken = 0; !err && taken < 2; taken++)
 			err = walk_tree(selection, first_member(group, taken, interval), interval,
 					visit, arg);
 	}
@@ -287,14 +324,34 @@ struct range_scope time_selection__scope(const struct time_selection *selection,
 	return selection->groups[time_selection__group_of(selection, number)].scope;
 }
 
+static int membership_cmp(const void *tid, const void *thread)
+{
+	return COMPARE(*(const s32 *)tid, ((const struct membership *)thread)->tid);
+}
+
 /* Find the @groups whose ranges are about @who. Return: how many there are. */
 int time_selection__groups(const struct time_selection *selection, const struct range_scope *who,
-			   u32 groups[RANGE_NR_KINDS])
+			   u32 groups[RANGE_MAX_GROUPS])
 {
+	const struct membership *thread = NULL;
 	int nr = 0;
+
+	if (who->tid <= RANGE_FIRST_SET)
+		return 0;
+	if (selection->nr_threads)
+		thread = bsearch(&who->tid, selection->threads, selection->nr_threads,
+				 sizeof(*thread), membership_cmp);
 
 	for (int k = 0; k < selection->nr_kinds; k++) {
 		struct group *group = find_group(selection, selection->kinds[k], who);
+
+		if (group)
+			groups[nr++] = group - selection->groups;
+	}
+
+	for (int i = 0; thread && i < 2 * RANGE_MAX_SETS && thread->sets[i / 2]; i++) {
+		struct range_scope set = { RANGE_ANY, thread->sets[i / 2], who->cpu };
+		struct group *group = find_group(selection, RANGE_TID | (i % 2 * RANGE_CPU), &set);
 
 		if (group)
 			groups[nr++] = group - selection->groups;

@@ -38,6 +38,7 @@ struct time_selection *time_selection__new(struct time_spec *spec, const struct 
 					   const struct range_scope *scopes);
 struct time_selection *time_selection__rescope(const struct time_selection *selection,
 					       const struct range_scope *scopes);
+int time_selection__join(struct time_selection *selection, s32 tid, s32 set);
 void time_selection__delete(struct time_selection *selection);
 
 bool time_selection__meets(struct time_selection *selection, const struct range_scope *who,
@@ -50,7 +51,7 @@ u32 time_selection__nr_groups(const struct time_selection *selection);
 u32 time_selection__group_of(const struct time_selection *selection, u32 number);
 struct range_scope time_selection__scope(const struct time_selection *selection, u32 number);
 int time_selection__groups(const struct time_selection *selection, const struct range_scope *who,
-			   u32 groups[RANGE_NR_KINDS]);
+			   u32 groups[RANGE_MAX_GROUPS]);
 
 const struct time_spec *time_selection__spec(const struct time_selection *selection);
 const char *time_selection__label(struct time_selection *selection, u32 number);

@@ -22,7 +22,9 @@
 #include "session.h"
 #include "time-utils.h"
 #include "time/file.h"
+#include "time/identity.h"
 #include "time/state.h"
+#include "time/task-scan.h"
 
 static const struct time_clock record_clock;
 
@@ -135,30 +137,61 @@ static int check_steps(struct time_view *view)
 	return time_inverse__find_steps(&view->state->inverse) ?: time_view__refuse_repeats(view);
 }
 
-/* The ids of another host say nothing about this one. */
-static struct time_selection *select_here(struct time_view *view, struct time_spec *spec)
+static u64 to_range_clock(const void *clock, u64 time)
+{
+	return time_clock__convert(clock, time);
+}
+
+static int list_tasks(struct time_view *view, struct task_table *table)
+{
+	const struct time_file *file = view->opts.file;
+
+	table->convert = to_range_clock;
+	table->arg = &view->state->range_clock;
+	if (!time_file__needs_tasks(file, view->session->evlist))
+		return 0;
+	if (view->opts.list_tasks)
+		return view->opts.list_tasks(view, table);
+	if (perf_data__can_reread(view->session->data))
+		return perf_data__scan_tasks(view->session->data, table);
+	if (!time_file__needs_tasks(file, NULL))
+		return 0;
+
+	ui__error("%s has comm=, cgroup= or pidns=, but a stream cannot be searched for those tasks. Save the recording to a file.\n",
+		  file->name);
+	return -EINVAL;
+}
+
+/* Give the ranges of a file their tasks. The ids of another host say nothing about this one. */
+static int select_here(struct time_view *view, struct time_spec *spec)
 {
 	const char *host = view->session->header.env.hostname;
 	const struct time_file *file = view->opts.file;
-	struct range_scope *scopes = file ? calloc(file->nr, sizeof(*scopes)) : NULL;
-	struct time_selection *selection = NULL;
+	struct range_scope *scopes = calloc(file->nr, sizeof(*scopes));
+	struct time_selection **selection = &view->state->selection;
+	struct identity identity;
+	int err;
 
-	for (u32 i = 0; scopes && i < file->nr; i++) {
-		bool foreign = host && file->lines[i].host &&
-			       !time_line__is_of_host(&file->lines[i], host);
-
-		if (foreign)
+	identity__init(&identity, file);
+	err = scopes ? list_tasks(view, &identity.tasks) : -ENOMEM;
+	for (u32 i = 0; !err && i < file->nr; i++) {
+		scopes[i] = RANGE_SCOPE_ANY;
+		if (host && file->lines[i].host && !time_line__is_of_host(&file->lines[i], host))
 			pr_warning_once("The recording is of %s, so ranges with host=%s have all of its tasks.\n",
 					host, file->lines[i].host);
-		scopes[i] = foreign ? RANGE_SCOPE_ANY : file->scopes[i];
+		else
+			err = identity__resolve(&identity, i, spec->ranges.range[i], &scopes[i]);
 	}
 
-	if (scopes || !file)
-		selection = time_selection__new(spec, file, scopes);
-	else
+	if (err) {
 		time_spec__exit(spec);
+	} else {
+		*selection = time_selection__new(spec, file, scopes);
+		err = *selection ? identity__fill_sets(&identity, *selection) : -ENOMEM;
+	}
+	identity__exit(&identity);
 	free(scopes);
-	return selection;
+	return err;
 }
 
 static int select_ranges(struct time_view *view)
@@ -173,9 +206,12 @@ static int select_ranges(struct time_view *view)
 		return err;
 	}
 
-	state->selection = select_here(view, &spec);
-	if (!state->selection)
-		return -ENOMEM;
+	if (view->opts.file)
+		err = select_here(view, &spec);
+	else
+		state->selection = time_selection__new(&spec, NULL, NULL);
+	if (err || !state->selection)
+		return err ?: -ENOMEM;
 
 	state->off_cpu = evlist ? evlist__find_evsel_by_str(evlist, OFFCPU_EVENT) : NULL;
 	state->inverse = (struct time_inverse){
@@ -264,6 +300,21 @@ int time_view__attach(struct time_view *view, struct perf_session *session)
 	/* The clocks of a pipe are yet to come, but a typing error need not wait. */
 	err = view->opts.time_str ? parse_times(view, view->opts.clock, &spec) : 0;
 	time_spec__exit(&spec);
+	return err;
+}
+
+/* Give the session of @view a second one, with the ranges of @versus. The caller closes it. */
+int time_view__attach_versus(struct time_view *other, struct time_view *view,
+			     const struct time_opts *versus)
+{
+	int err;
+
+	other->opts = view->opts;
+	other->opts.time_str = versus->time_str;
+	other->opts.file = versus->file;
+	other->opts.name = "--versus";
+	err = time_view__attach(other, view->session);
+	view->session->view = view;
 	return err;
 }
 

@@ -63,6 +63,8 @@ struct time_part {
 struct perf_session *time_view__open(struct time_view *view, struct perf_data *data,
 				     struct perf_tool *tool);
 int time_view__attach(struct time_view *view, struct perf_session *session);
+int time_view__attach_versus(struct time_view *other, struct time_view *view,
+			     const struct time_opts *versus);
 
 /* Is it wanted? Everything that selects is built on these two. */
 bool time_view__has_point(struct time_view *view, const struct range_scope *who, u64 time,
