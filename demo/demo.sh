@@ -69,3 +69,6 @@ bash requests.sh /export
 
 say "The same, where it waits: were they running?"
 bash requests.sh /login
+
+say "A server whose slow requests wait for a lock: who holds it?"
+bash lock.sh

@@ -31,8 +31,8 @@ record() {
 		mapfile -t workers < <(ps | awk '/nginx: [w]orker/ { print $1 }')
 	done
 
-	echo "\$ perf record --switch-events -F 999 -p ${workers[0]},${workers[1]}"
-	perf record -q -o perf.data --switch-events -F 999 -p "${workers[0]},${workers[1]}" -- \
+	echo "\$ perf record --requests -F 999 -p ${workers[0]},${workers[1]}"
+	perf record -q -o perf.data --requests -F 999 -p "${workers[0]},${workers[1]}" -- \
 		sh -c 'for i in 1 2; do /demo/client /tmp/nginx.sock 100 "$0" & done; wait' "$planted"
 	echo "access.log has $(wc -l <access.log) lines of '\$msec \$request_time \$pid \$uri', such as"
 	grep -m 1 "$planted" access.log

@@ -98,8 +98,9 @@ build_demo() {
 	local name
 
 	mkdir -p "$out/demo"
-	for name in client server; do
-		$cc "--sysroot=$sysroot" -O1 -Wall -Wextra -Werror -o "$out/demo/$name" "$top/demo/$name.c"
+	for name in client server shop; do
+		$cc "--sysroot=$sysroot" -O1 -fno-omit-frame-pointer -Wall -Wextra -Werror \
+			-o "$out/demo/$name" "$top/demo/$name.c"
 	done
 	cp "$top"/demo/{*.sh,nginx.conf} "$out/demo"
 }
