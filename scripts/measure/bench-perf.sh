@@ -8,4 +8,8 @@ for tree in stock "$ours"; do
 done
 mkdir -p "$build/here"
 make -sC "$top/measure" "O=$build/here" "$build/here/faults"
-"$scripts/measure/bench-perf.py" "$build/$BASE"/{stock,"$ours"}/"$ARCH/host-perf/perf" "$build/here/faults"
+status=0
+"$scripts/measure/bench-perf.py" "$build/$BASE"/{stock,"$ours"}/"$ARCH/host-perf/perf" "$build/here/faults" ||
+	status=1
+"$scripts/measure/bench-requests.sh" "$build/$BASE/$ours/$ARCH/host-perf/perf" || status=1
+exit $status
