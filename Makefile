@@ -23,6 +23,7 @@
 #   test-released  run the last release's tests on today's build, and read its recordings
 #   test-readers   compare the unpatched and the patched perf on made-up recordings
 #   test-recipes   run the commands of the docs on nginx, PostgreSQL and journald, on this machine
+#   test-causes    plant causes of slow requests in PostgreSQL, Tomcat and Node.js, on this machine
 #   test-viewers   give merged and cut recordings to hotspot's parser and AutoFDO
 #   test-apply     try apply on clean, dirty, edited and conflicting trees, and interrupt it
 #   test-trees     try apply on every release of BASE that Debian offers
@@ -37,7 +38,7 @@
 #   compare        show the faults unpatched and patched, and plot two of them
 #   bench          count the instructions that perf events cost, unpatched and patched
 #   bench-here     time the same on this machine; AGAINST names an earlier output
-#   bench-perf     time the unpatched and the patched perf on this machine
+#   bench-perf     time the unpatched and the patched perf on this machine, and record pgbench
 #
 # Develop
 #   build          only build
@@ -150,7 +151,7 @@ test-readers: edit
 	for tree in patched stock; do TREE=$$tree scripts/build/build.sh perf || exit; done
 	scripts/test/readers.sh
 
-test-recipes test-viewers: edit
+test-recipes test-causes test-viewers: edit
 	scripts/test/$(@:test-%=%).sh
 
 test-trees: exported

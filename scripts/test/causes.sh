@@ -27,6 +27,7 @@ user=(env) root=(sudo env "PATH=$PATH")
 ((EUID)) || user=(setpriv --reuid nobody --regid nogroup --clear-groups) root=(env)
 export LC_ALL=C TZ=UTC
 rounds=20
+cpu=$(awk -F '[-,\t]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
 
 # await COMMAND...
 await() {
@@ -41,7 +42,7 @@ await() {
 setup() {
 	exec {BASH_XTRACEFD}>&2
 	# shellcheck disable=SC2154 # check_all's
-	mode=$1 here=$work/${name#test_}-$1 server='' cgroup=''
+	mode=$1 here=$work/${name#test_}-$1 server='' neighbour='' cgroup=''
 	rm -rf "$here"
 	mkdir "$here"
 	cd "$here"
@@ -52,6 +53,7 @@ setup() {
 
 stop() {
 	[[ -z $server ]] || kill "$server" || true
+	[[ -z $neighbour ]] || kill "$neighbour"
 	[[ -z ${holder_input:-} ]] || exec {holder_input}>&-
 	wait
 	[[ -z $cgroup ]] || "${root[@]}" rmdir "$cgroup"
@@ -165,21 +167,17 @@ test_parallel_query() {
 }
 
 test_neighbour() {
-	local cpu
-
-	cpu=$(awk -F '[-,\t]' '/^Cpus_allowed_list/ { print $NF }' /proc/self/status)
 	ln -s "$(command -v sha256sum)" backup
 	start_postgresql taskset -c "$cpu"
-	limit=25
-	serve 'sql "SELECT work(10)"' "beside_backup $cpu sql 'SELECT work(10)'"
+	serve 'sql "SELECT work(20)"' "beside_backup $cpu sql 'SELECT work(20)'"
 	first_is '^postgres [0-9]+ runnable <- (behind|the CPU went to) backup [0-9]+'
 }
 
-# The quota is 10 ms in 50. The pauses keep ordinary requests well below that.
-test_quota() {
+# quota [WRAPPER...]: it is 10 ms in 50. The pauses keep ordinary requests well below that.
+quota() {
 	local parent
 
-	start_postgresql
+	start_postgresql "$@"
 	parent=$(findmnt -nfo TARGET -t cgroup -O cpu || findmnt -nfo TARGET -t cgroup2)
 	cgroup=$("${root[@]}" mktemp -dp "$parent" causes-XXXXXX)
 	"${root[@]}" sh -ec 'chmod a+rx "$1"; cd "$1"
@@ -192,6 +190,17 @@ test_quota() {
 		echo "$2" >cgroup.procs' - "$cgroup" "$server"
 	serve 'sleep 0.015; sql "SELECT work(1)"' 'sleep 0.015; sql "SELECT work(50)"; sleep 0.05'
 	first_is "^postgres [0-9]+ runnable <- held back by the CPU quota of cgroup .*/${cgroup##*/}\$"
+}
+
+test_quota() {
+	quota
+}
+
+# The CPU does not go idle, but to a task that would give way at once. That shows since Linux 6.18.
+test_quota_on_a_busy_cpu() {
+	taskset -c "$cpu" chrt --idle 0 sha256sum /dev/zero &
+	neighbour=$!
+	quota taskset -c "$cpu"
 }
 
 get() {

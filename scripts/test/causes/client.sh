@@ -19,11 +19,11 @@ lock_row() {
 	read -r <ready
 }
 
-# beside_backup CPU COMMAND...: four processes, each with a session of its own in case of autogroups.
+# beside_backup CPU COMMAND...: six processes, each with a session of its own in case of autogroups.
 beside_backup() {
 	local pids=()
 
-	for _ in 1 2 3 4; do
+	for _ in {1..6}; do
 		setsid taskset -c "$1" ./backup /dev/zero &
 		pids+=($!)
 		until [[ $(<"/proc/$!/comm") == backup ]]; do sleep 0.001; done
