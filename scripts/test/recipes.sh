@@ -74,7 +74,7 @@ setup() {
 	((EUID)) || chown nobody .
 	export HOME=$PWD
 	started=() inside=() recorder=run
-	record=$(printed $requests 'perf record')
+	record=$(printed $requests 'perf record' | sed "s/ -p / $(quoted $requests '-F ')&/")
 }
 
 as_root() {
@@ -145,7 +145,7 @@ json() {
 
 # The slow requests compute or sleep for 150 ms, after 5 ms like any other.
 app_breakdown() {
-	ask $requests --breakdown
+	ask $requests '@slow --breakdown'
 	state 4 "$1" 'running >= 150 && blocked < 1'
 	state 4 "$2" 'running < 15 && blocked >= 149'
 }
@@ -162,13 +162,21 @@ test_json_versus() {
 	ask $requests '--versus rest'
 	first_is ' export$'
 	run "$(printed $requests app.log | sed 's/> 100/<= 100/; s/>slow/>fast/')"
-	ask $requests '--versus @fast'
+	ask $requests '@fast perf.data'
 	first_is ' export$'
+	ask $requests 'breakdown --time @slow --versus'
+	cat answer
+	grep -E ' more +app [0-9]+ running in export ' answer
 }
 
 test_json_by_url_and_instruction() {
 	json
-	ask $requests '--sort range'
+	ask $requests 'breakdown --time @slow --sort'
+	cat answer
+	awk '$6 == 4 && $7 >= 150 && $8 >= $7 && $9 ~ /export|login/ { rows++ } END { exit rows != 2 }' answer
+	ask $requests --folded '^#'
+	awk '/;export[; ]/ { us += $NF } END { exit us < 4 * 140000 }' answer
+	ask $requests 'range,symbol'
 	grep -E '% +/export +\[\.\] export' answer
 	awk '/% +\/login +\[\.\] export/ { exit 1 }' answer
 	ask $requests annotate
@@ -188,15 +196,31 @@ test_json_excerpt() {
 	awk '/use_clockid/ && !/ clockid: 1(,|$)/ { exit 1 }' events
 	grep -F '|CPU|' events
 	diff <(run "$(quoted $requests 'perf script') -i slow.data") <(run 'perf script --clock real --time @slow')
-	ask $requests --breakdown
-	run 'perf report -i slow.data --time @slow --breakdown' | diff - answer
+	ask $requests '@slow --breakdown'
+	run 'perf report -i slow.data --time @slow --breakdown' | sed '/^$/,$d' | diff - <(sed '/^$/,$d' answer)
 }
 
 test_json_where_threads_block() {
-	record=${record/ -p / $(quoted $requests '-e ') -p } recorder=as_root
+	recorder=as_root
 	json
 	app_breakdown /export /login
-	awk '/ ms: / { blocked = $3 } /nanosleep/ && blocked >= 4 * 149 { good = 1 } END { exit !good }' answer
+	awk '/blocked in [^ ]*nanosleep/ { ms += $1 } END { exit ms < 149 / 2 }' answer
+}
+
+# OTLP's JSON has 64-bit numbers as strings. Each span here has a child, which is no server's.
+test_opentelemetry() {
+	json
+	jq -r '"\(.pid) \(.url) \(.time) \(.duration_ms * 1e6 | round)"' app.log | while read -r pid url time ns; do
+		end=$(date -d "$time" +%s%N)
+		jq -cn --arg pid "$pid" --arg url "$url" --arg start $((end - ns)) --arg stop "$end" '{ resourceSpans: [{
+			resource: { attributes: [{ key: "service.name", value: { stringValue: "app" } },
+				{ key: "process.pid", value: { intValue: $pid } }] },
+			scopeSpans: [{ spans: [{ name: "GET\n\($url)", kind: (2, 1),
+				startTimeUnixNano: $start, endTimeUnixNano: $stop }] }] }] }'
+	done >spans.json
+	ask $requests spans.json
+	(($(wc -l <slow) == 8))
+	app_breakdown 'GET /export' 'GET /login'
 }
 
 # journal HOW [WRAPPER...]: serve, with a journald that has a /run, a /dev and a /var/log of its own.
@@ -263,20 +287,16 @@ serve_nginx() {
 		-H 'Connection: close' -u name:word http://localhostURL >/dev/null"
 }
 
-# nginx_answers PAGE: its stamps are cut to milliseconds.
-nginx_answers() {
+# Its stamps are cut to milliseconds.
+test_nginx() {
 	serve_nginx
-	ask "$1" access.log
+	ask $requests access.log
 	holds 98 libz
-	ask "$1" '--versus rest' 'got no sample'
+	ask $requests '--versus rest' 'got no sample'
 	first_is libz
-	ask "$1" --breakdown
+	ask $requests '@slow --breakdown'
 	state 4 /export 'running > blocked'
 	state 4 /login 'running < 15 && blocked >= 195'
-}
-
-test_nginx() {
-	nginx_answers $requests
 }
 
 # Hashes are computed in pgcrypto.so. Each row has a page of its own, so that each worker gets some.
@@ -302,7 +322,7 @@ test_postgresql() {
 		"SELECT crypt('x', gen_salt('bf', 13));" >round.sql
 	serve_postgresql -f round.sql -c $'\n  SELECT\n\tpg_sleep(0.3)\n  AS nap'
 	holds 98 pgcrypto
-	ask $requests --breakdown
+	ask $requests '@slow --breakdown'
 	state 4 "^SELECT crypt.'x', gen_salt.'bf', 13..;$" 'running > 10 * blocked'
 	state 1 '^SELECT pg_sleep.0.3. AS nap$' 'running < 15 && blocked >= 295'
 	ask $requests '--versus rest' 'got no sample'
@@ -322,8 +342,12 @@ test_postgresql_parallel_query() {
 	holds 98 pgcrypto
 }
 
-test_readme_nginx() {
-	nginx_answers README.md
+test_readme_lock() {
+	gcc -O1 -fno-omit-frame-pointer -o shop "$top/demo/shop.c"
+	as_root "$(printed README.md --requests)"
+	ask README.md "' access.log"
+	ask README.md --breakdown
+	grep -v '^#' answer | sed -n 2p | grep -E 'waiting for indexer [0-9]+, running in rebuild_index'
 }
 
 # The date at which the first /export of app.log had run for 50 ms.
@@ -334,7 +358,7 @@ in_export() {
 
 test_readme_first_commands() {
 	cp "$tmp/bin/app" server
-	repeat 2 / /export | run "$(printed README.md 'perf record')" >app.log
+	repeat 2 / /export | run "$(printed README.md 'record ./server')" >app.log
 	run "$(printed README.md +50ms | sed "s/2026[^,]*/$(in_export %FT%T.%3NZ)/")" >answer
 	awk '!/^#/ && !rows++ { good = $1 + 0 > 90 && $NF == "export" } END { exit !good }' answer
 	ask README.md '--clock real'
