@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Read a recording ahead of its command, for the sake of its tasks. */
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
@@ -76,6 +77,10 @@ int perf_data__scan_tasks(const struct perf_data *input, struct task_table *tabl
 	zstd_fini(&session->zstd_data);
 	dump_trace = dumps;
 
+	/* A session leaves its file mapped, and the command is about to map it again. */
+	if (session->one_mmap_addr)
+		munmap(session->one_mmap_addr,
+		       session->header.data_offset + session->header.data_size);
 	perf_session__delete(session);
 	return err;
 }
