@@ -126,6 +126,26 @@ test_no_cgroups() {
 	refuses "names no cgroups" script --time @ranges
 }
 
+# test_thread_left_out [RECORD-OPTION...]: the first thread only waits for the two that work.
+test_thread_left_out() {
+	local options=(-q -B -N --no-bpf-event -e cpu-clock:u --switch-events) pid
+
+	if [ "$1" = -t ]; then
+		command perf bench sched pipe -T -l 100000000 >/dev/null &
+		pid=$!
+		until [ "$(cd /proc/${pid}/task && echo * | wc -w)" = 3 ]; do sleep 0.1; done
+		perf record "${options[@]}" -t ${pid} -- sh -c "kill -STOP ${pid}; sleep 0.1
+			kill -CONT ${pid}; sleep 0.2" || true
+		kill ${pid}
+	else
+		perf record "${options[@]}" "$@" -- perf bench sched pipe -T -l 5000
+		pid=$(perf script -F pid --show-task-events | awk 'NR == 2 { print $1 }')
+	fi
+	echo ", pid=${pid} label=process" | perf report --breakdown --time @- | tee out
+	awk '$6 == "process" { ok = $4 + 0 < 10 } END { exit !ok }' out
+	expect_text out "a thread of the process was not recorded"
+}
+
 tap_case test_inner_pid
 tap_case test_attached
 tap_case test_two_containers
@@ -133,4 +153,6 @@ tap_case test_names
 tap_case test_pipe
 tap_case test_cgroup
 tap_case test_no_cgroups
+tap_case test_thread_left_out -t
+tap_case test_thread_left_out -i
 tap_done
