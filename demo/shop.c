@@ -90,7 +90,8 @@ int main(int argc, char **argv)
 	sem_init(&stale, 0, 0);
 	sem_init(&locked, 0, 0);
 	for (int i = 0; i <= nr_workers; i++) {
-		if (pthread_create(&threads[i], NULL, i ? serve : index_catalog, i == 1 ? argv : NULL))
+		if (pthread_create(&threads[i], NULL, i ? serve : index_catalog,
+				   i == 1 ? argv : NULL))
 			errx(1, "cannot start a thread");
 	}
 	for (int i = 1; i <= nr_workers; i++)
