@@ -4,6 +4,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "debug.h"
 #include "requests/span-log.h"
 #include "seeded.h"
 #include "tests.h"
