@@ -193,7 +193,7 @@ TEST_F(even, without_a_ring)
 	fd = sys_perf_event_open(&self->attr, 0, -1, -1, 0);
 	ASSERT_GE(fd, 0);
 
-	for (int i = 1; i <= 20; i++) {
+	for (int i = 1; i <= 100; i++) {
 		ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_REFRESH, 1));
 		for (__u64 end = now_ns() + 3 * MSEC; now_ns() < end;)
 			phase_0(turns);
