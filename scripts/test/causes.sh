@@ -154,7 +154,8 @@ test_fsync() {
 	start_postgresql
 	limit=15
 	serve 'sql "SELECT pay()"' 'sql "CALL import(500)"'
-	first_is '^postgres [0-9]+ blocked in [^-]*\bf(data)?sync\b'
+	# On a fast disk the calls take more CPU time than they wait.
+	first_is '^postgres [0-9]+ (blocked|running) in [^-]*\bf(data)?sync\b'
 }
 
 test_parallel_query() {

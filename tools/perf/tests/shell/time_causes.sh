@@ -65,6 +65,14 @@ test_sums() {
 			END { exit sum > 1000 * wall + NR || sum < 1000 * wall - NR }'
 }
 
+test_system_call() {
+	need_tracepoint sched:sched_waking
+	perf record -q -B -N --no-bpf-event --requests -F 999 -- \
+		dd if=/dev/urandom of=/dev/null bs=1M count=20
+	perf report --breakdown --time , --sort cause -q -t '|' | tee out
+	grep -E '\|dd [0-9]+ running in read \(' out
+}
+
 test_rate() {
 	need_tracepoint sched:sched_waking
 	perf record -q -B -N --no-bpf-event --requests -F 199 true
@@ -109,6 +117,7 @@ test_refusals() {
 tap_case test_chain
 tap_case test_chain -a
 tap_case test_sums
+tap_case test_system_call
 tap_case test_rate
 tap_case test_any_user
 tap_case test_off_cpu

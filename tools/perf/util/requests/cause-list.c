@@ -33,22 +33,12 @@ static double excess(const struct row *row)
 	return row->ms[0] - row->ms[1];
 }
 
-static int add_plain(struct strbuf *text, const char *name)
-{
-	size_t start = text->len;
-	int err = strbuf_addstr(text, name);
-
-	if (!err)
-		frame__make_plain(text->buf + start);
-	return err;
-}
-
 static int add_task(const struct causes *causes, const struct shared_step *shared,
 		    struct strbuf *text)
 {
 	const struct task *task = shared->step.task;
 	const struct task_life *life = task__life(task, causes->tasks);
-	int err = add_plain(text, task ? task__name(task) : "[unknown]");
+	int err = frame__add_plain(text, task ? task__name(task) : "[unknown]");
 
 	if (!err && task && task->who.tid > 0)
 		err = strbuf_addf(text, " %d", task->who.tid);
@@ -124,7 +114,7 @@ static int add_step(const struct causes *causes, const struct row *row, u32 numb
 	case STEP_QUOTA:
 		if (!life || !life->cgroup)
 			return strbuf_addstr(text, "its cgroup");
-		return strbuf_addstr(text, "cgroup ") ?: add_plain(text, life->cgroup);
+		return strbuf_addstr(text, "cgroup ") ?: frame__add_plain(text, life->cgroup);
 	case STEP_RUNNABLE:
 	case STEP_UNKNOWN:
 	case STEP_IDLE:

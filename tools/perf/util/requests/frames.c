@@ -94,3 +94,14 @@ void frame__make_plain(char *name)
 		*s = *s == ';' ? ':' : '?';
 	}
 }
+
+/* Append @name to @text, made plain. Return: 0 or a negative errno. */
+int frame__add_plain(struct strbuf *text, const char *name)
+{
+	size_t start = text->len;
+	int err = strbuf_addstr(text, name);
+
+	if (!err)
+		frame__make_plain(text->buf + start);
+	return err;
+}

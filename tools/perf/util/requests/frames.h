@@ -15,5 +15,6 @@ int perf_session__follow_maps(struct perf_session *session, union perf_event *ev
 int evsel__list_frames(struct evsel *evsel, struct perf_sample *sample, struct addr_location *al,
 		       struct strbuf *frames, size_t *kernel);
 void frame__make_plain(char *name);
+int frame__add_plain(struct strbuf *text, const char *name);
 
 #endif /* __PERF_REQUESTS_FRAMES_H */

@@ -134,14 +134,7 @@ static const char *caller_of(const struct strbuf *frames, const char *frame)
 
 static int add_frame(struct strbuf *text, const char *separator, const char *frame)
 {
-	size_t start;
-	int err = strbuf_addstr(text, text->len ? separator : "");
-
-	start = text->len;
-	err = err ?: strbuf_addstr(text, frame);
-	if (!err)
-		frame__make_plain(text->buf + start);
-	return err;
+	return strbuf_addstr(text, text->len ? separator : "") ?: frame__add_plain(text, frame);
 }
 
 static int write_all(struct stacks *stacks)
@@ -165,6 +158,10 @@ static const char *system_call(const struct strbuf *frames, const char *kernel)
 
 		if (infix)
 			return infix + strlen("_sys_");
+
+		/* A tail call leaves no frame of __x64_sys_read() and its like. */
+		if (strstarts(kernel, "ksys_"))
+			return kernel + strlen("ksys_");
 	}
 	return NULL;
 }
@@ -194,6 +191,15 @@ static int write_place(struct stacks *stacks, const char *kernel)
 	if (err || stacks->text.len)
 		return err;
 	return add_frame(&stacks->text, "", caller_of(frames, kernel) ?: caller_of(frames, end));
+}
+
+/* A system call spreads over many functions, and is the one that the program can change. */
+static int write_function(struct stacks *stacks, const char *kernel, u8 cpumode)
+{
+	const struct strbuf *frames = &stacks->frames;
+	const char *call = cpumode == PERF_RECORD_MISC_KERNEL ? system_call(frames, kernel) : NULL;
+
+	return add_frame(&stacks->text, "", call ?: caller_of(frames, frames->buf + frames->len));
 }
 
 static int intern(struct stacks *stacks, u32 *number)
@@ -257,7 +263,7 @@ static int look_up(struct stacks *stacks, struct evsel *evsel, struct perf_sampl
 	else if (is_wait)
 		err = write_place(stacks, frames->buf + kernel);
 	else
-		err = add_frame(&stacks->text, "", caller_of(frames, frames->buf + frames->len));
+		err = write_function(stacks, frames->buf + kernel, sample->cpumode);
 	return err ?: intern(stacks, &known->number);
 }
 
