@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When cpu-clock and task-clock take their samples. These need an idle machine. */
 #include <signal.h>
+#include <stdlib.h>
 
 #include "profile.h"
 #include "turns.h"
@@ -109,16 +110,20 @@ TEST_F_TIMEOUT(burst, gets_its_share_in_the_right_code, 120)
 	const __u64 mean = 2 * MSEC, length = mean / variant->per_period;
 	struct perf_event_attr attr = clock_attr(PERF_COUNT_SW_TASK_CLOCK, !variant->fixed, mean);
 	struct profile *profile = &self->profile;
+	long usual = turns_in(length / PHASES);
 	struct turns turns;
 	__u64 count;
 
-	burst_turns = turns_in(length / PHASES);
+	burst_turns = usual;
 	turns_start(&turns, variant->then_idle ? 1 : 2, run_burst);
 	profile_open(profile, attr, 0);
 	if (variant->partner_is_sampled)
 		profile_open(&self->partner, attr, turns.pids[1]);
 
 	while (time_in_bursts < SAMPLES * mean) {
+		/* Equal bursts can fall in step with a fixed period. */
+		if (variant->fixed)
+			burst_turns = usual * 3 / 4 + random() % (usual / 2 + 1);
 		turns_round(&turns);
 		if (variant->then_idle)
 			usleep(length / USEC / 2);
