@@ -22,7 +22,8 @@ static void compare(const char *name, __u64 clock, bool grouped)
 	int leader, member;
 	double time, hits;
 
-	attr.sample_period = 100 * USEC;
+	/* With a shorter one, a group would count little but its own interrupts. */
+	attr.sample_period = 500 * USEC;
 	attr.disabled = 1;
 	leader = open_event(attr, 0, -1, -1);
 	member = open_event(fault, 0, -1, grouped ? leader : -1);
